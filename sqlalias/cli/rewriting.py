@@ -1,13 +1,12 @@
 """For `dealias` and `migrate`: sends each result to its file, a diff or standard output."""
 
-import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
 
+from sqlalias.cli.stops import Stops
 from sqlalias.cli.tally import Tally
 from sqlalias.project.discovery import STDIN
 from sqlalias.project.files import reason, replace
@@ -46,12 +45,13 @@ class Rewriting:
         self.tally = Tally(Run(task, paths, flags), output_format, sys.stderr)
         self.changed_files: list[str] = []
         self._open_ended = False
+        self._stops = Stops()
 
     def run(self, report: Callable[[Result], None]) -> None:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
-            for result in self.tally.results(self.jobs):
-                report(self._deliver(result))
+            with self._stops:
+                for result in self.tally.results(self.jobs):
+                    report(self._deliver(result))
         except KeyboardInterrupt:
             self._stop()
 
@@ -68,20 +68,25 @@ class Rewriting:
         if self.prints and result.data:
             self.tally.progress.clear()
             self._print(result)
-        with _signals_delayed(self.write and result.is_changed):
-            if self.write and result.is_changed:
-                try:
-                    replace(result.path, result.data, result.stamp)
-                except OSError as error:
-                    message = f"this file is left as it was: {reason(error)}"
-                    outcome, failure = result.outcome, failed(result.path, "not-written", message)
-                    diagnostics = [*outcome.diagnostics, *failure.outcome.diagnostics]
-                    left = max(outcome.left, outcome.changed)
-                    return Result(
-                        result.path, outcome._replace(diagnostics=diagnostics, changed=0, left=left)
-                    )
-            if result.is_changed:
-                self.changed_files.append(result.path)
+        if result.is_changed and self.write:
+            with self._stops.delayed():  # Written and counted in one step, for the closing list.
+                return self._write(result)
+        if result.is_changed:
+            self.changed_files.append(result.path)
+        return result
+
+    def _write(self, result: Result) -> Result:
+        try:
+            replace(result.path, result.data, result.stamp)
+        except OSError as error:
+            message = f"this file is left as it was: {reason(error)}"
+            outcome, failure = result.outcome, failed(result.path, "not-written", message)
+            diagnostics = [*outcome.diagnostics, *failure.outcome.diagnostics]
+            left = max(outcome.left, outcome.changed)
+            return Result(
+                result.path, outcome._replace(diagnostics=diagnostics, changed=0, left=left)
+            )
+        self.changed_files.append(result.path)
         return result
 
     def _print(self, result: Result) -> None:
@@ -111,21 +116,3 @@ class Rewriting:
             places = self.tally.needing_person
             line += f"; {counted(places, 'place')} {'needs' if places == 1 else 'need'} a person"
         return line + (". Add --write to apply." if self.shows_diff and self.changed_files else ".")
-
-
-@contextmanager
-def _signals_delayed(wanted: bool) -> Iterator[None]:
-    """A file is written and counted as written in one step, so that the closing list is true."""
-    if not wanted:
-        yield
-        return
-    received: list[int] = []
-    stops = (signal.SIGINT, signal.SIGTERM)
-    before = [signal.signal(number, lambda number, _: received.append(number)) for number in stops]
-    try:
-        yield
-    finally:
-        for number, handler in zip(stops, before):
-            signal.signal(number, handler)
-    if received:
-        raise KeyboardInterrupt

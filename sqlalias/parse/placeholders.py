@@ -7,8 +7,17 @@ from sqlalias.dialects import Dialect
 from sqlalias.edits import BLANK
 from sqlalias.parse.lexer import DOLLAR_TAG, MASK, opaque_pattern
 
-# Rough, but quick to compile and to run, and it rules most statements out.
-SIGNS = re.compile(r"""%(?:[sd(]\b|%)|\$|@|&|\?\d|#\{|\{\w|:(?<![\w:]:)[\w'"]""")
+# Rough, but they rule most statements out. A search for one character is the quickest by far.
+SIGNS = {
+    "$": r"\$",
+    "@": "@",
+    "&": "&",
+    "%": r"%(?:[sd(]\b|%)",
+    "?": r"\?\d",
+    "{": r"\{(?:\w|(?<=#\{))",
+    ":": r""":(?<![\w:]:)[\w'"]""",
+    "q": r"qlc\.",
+}
 # Each form starts with its sign and then looks back, which lets the search skip to the signs.
 EVERYWHERE = [
     r"%\(\w+\)[sd]",
@@ -28,6 +37,8 @@ BY_SIGN = {
     "$": r"\$(?<![\w$]\$)[^\W\d]\w*+(?!\$)",
 }
 NUMBERED = r"\$(?<![\w$]\$)\d+"
+
+_compiled = cache(re.compile)
 
 
 @cache
@@ -49,4 +60,7 @@ def _mask(match: re.Match[str]) -> str:
 
 
 def mask_placeholders(sql: str, dialect: Dialect) -> str:
-    return _finder(dialect).sub(_mask, sql) if SIGNS.search(sql) or "sqlc." in sql else sql
+    for sign, pattern in SIGNS.items():
+        if (at := sql.find(sign)) >= 0 and _compiled(pattern).search(sql, at):
+            return _finder(dialect).sub(_mask, sql)
+    return sql

@@ -40,7 +40,6 @@ STATEMENTS = (
 logging.getLogger("sqlglot").addHandler(logging.NullHandler())
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 60 * MAX_DEPTH))
 
-_text, _start = attrgetter("text"), attrgetter("start")
 
 
 class UnreadableError(Exception):
@@ -60,7 +59,7 @@ class Parsed:
 
     @cached_property
     def starts(self) -> list[int]:
-        return list(map(_start, self.tokens))
+        return [token.start for token in self.tokens]
 
     def index(self, offset: int) -> int:
         """The first token that starts at or after the offset."""
@@ -130,6 +129,15 @@ def parse(sql: str, dialect: Dialect) -> Parsed:
     return _parse(smoothed, *_tokenize(smoothed, dialect), dialect)
 
 
+def parse_again(sql: str, dialect: Dialect) -> Parsed:
+    """For the edited text of a parsed statement, which is smoothed and within bounds already."""
+    try:
+        tokens = _tools(dialect.name)[0].tokenize(sql)
+        return _parse(sql, tokens, _texts(sql, tokens), dialect)
+    except (SqlglotError, UnreadableError):
+        return parse(sql, dialect)
+
+
 def _smoothed(sql: str, dialect: Dialect, is_tangled: bool = False) -> str:
     from sqlalias.parse.smoothing import smooth
 
@@ -161,17 +169,20 @@ def _tokenize(sql: str, dialect: Dialect) -> tuple[list[Token], list[str]]:
         tokens = tokenizer.tokenize(sql)
     except SqlglotError:
         raise UnreadableError("a quote or comment in it is never closed") from None
-    texts = list(map(_text, tokens))
     if "|>" in sql and (
         pipe := next((t for t in tokens if t.token_type is TokenType.PIPE_GT), None)
     ):
         # The parser folds the steps into one SELECT, where their names would bind wrongly.
         raise UnreadableError("pipe syntax is not supported", (pipe.start, pipe.end + 1), True)
-    if "/*+" in sql:  # A hint is one token, and names inside it may be edited.
-        texts = ["/*+" if t.token_type is TokenType.HINT else t.text for t in tokens]
     if len(tokens) > MAX_DEPTH and (len(tokens) > SAFE_ON_THE_STACK or _openers(sql) > MAX_DEPTH):
         _check_depth(tokens)
-    return tokens, texts
+    return tokens, _texts(sql, tokens)
+
+
+def _texts(sql: str, tokens: list[Token]) -> list[str]:
+    if "+" in sql and "/*+" in sql:  # A hint is one token, and names inside it may be edited.
+        return ["/*+" if t.token_type is TokenType.HINT else t.text for t in tokens]
+    return [token.text for token in tokens]
 
 
 def _parse(sql: str, tokens: list[Token], texts: list[str], dialect: Dialect) -> Parsed:

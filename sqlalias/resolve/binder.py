@@ -47,6 +47,7 @@ class Binder:
         start = query.place.offset
         self.hidden_sql = {at - start for at in offsets if start < at <= start + len(self.sql) + 80}
         self.bindings = Bindings(query, parsed, self.dialect)
+        self.references = self.bindings.references
         self._bind_query = bind_query
         self.ctes: tuple[dict[str, Cte], ...] = ()
         """Those of each WITH in sight, innermost first."""
@@ -72,25 +73,34 @@ class Binder:
         """Where an identifier stands, if the text there really spells it."""
         if type(node) is not Identifier:
             return None
+        name, meta = Name(), node._meta
         try:
-            meta = node._meta
-            start, end, sql = meta["start"], meta["end"] + 1, self.sql
+            start = name.start = meta["start"]
+            end = name.end = meta["end"] + 1
         except (KeyError, TypeError):
             return None
-        spelling = sql[start:end]
-        if spelling != (parsed := node.args["this"]):
-            quoted = spelling[-1:] == CLOSING_QUOTE.get(spelling[:1])
-            if not quoted and spelling.lstrip("#").lower() != parsed.lower():
-                return None
-        while self._has_signs and sql[start - 1] == "#":
+        spelling = self.sql[start:end]
+        if spelling != node.args["this"] or self._has_signs:
+            return self._decorated(start, end, node.args["this"])
+        name.key = self.keys[spelling]
+        return name
+
+    def _decorated(self, start: int, end: int, parsed: str) -> Name | None:
+        spelling = self.sql[start:end]
+        quoted = spelling[-1:] == CLOSING_QUOTE.get(spelling[:1])
+        if not quoted and parsed.lower() not in (spelling.lower(), spelling.lstrip("#").lower()):
+            return None
+        while self._has_signs and self.sql[start - 1] == "#":
             start -= 1  # The parser drops the sign of a temporary table.
-            spelling = sql[start:end]
-        return Name(start, end, self.keys[spelling])
+        return Name.at(start, end, self.keys[self.sql[start:end]])
 
     def reference(self, name: Name, scope: Scope, node: Node = None) -> Reference:
-        reference = Reference(name.start, name.end, name.key, scope, node)
-        self.bindings.references.append(reference)
-        return reference
+        ref = Reference()
+        ref.start = ref.name_start = name.start
+        ref.end, ref.key = name.end, name.key
+        ref.scope, ref.clause, ref.node = scope, scope.clause, node
+        self.references.append(ref)
+        return ref
 
     def add(self, source: Source, scope: Scope) -> Source:
         source.scope, source.order = scope, len(scope.sources)

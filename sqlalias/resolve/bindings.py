@@ -19,12 +19,18 @@ if TYPE_CHECKING:
 
 
 class Name:
-    __slots__ = ("end", "key", "start")
+    """Like Reference it has no `__init__`, whose call would cost as much as the rest of binding."""
 
-    def __init__(self, start: int, end: int, key: str) -> None:
-        self.start = start
-        self.end = end
-        self.key = key
+    __slots__ = ("end", "key", "start")
+    start: int
+    end: int
+    key: str
+
+    @staticmethod
+    def at(start: int, end: int, key: str) -> Name:
+        name = Name()
+        name.start, name.end, name.key = start, end, key
+        return name
 
 
 class Kind(Enum):
@@ -104,12 +110,24 @@ class Meaning(Enum):
     DECLARED = "a column's new name, in the list after an alias or a CTE"
 
 
-UNKNOWN = Meaning.UNKNOWN
-
-
 class Reference:
     """One use of a name. `start` includes the qualifier, and `name_start` does not."""
 
+    start: int
+    name_start: int
+    end: int
+    key: str
+    scope: Scope
+    clause: str
+    node: Any
+    meaning = Meaning.UNKNOWN
+    qualifier: Sequence[Name] = ()
+    source: Source | None = None
+    column: Column | None = None
+    home: Scope | None = None
+    """The scope in which its source was found."""
+    merge: Merge | None = None
+    """For a merged column, `source` is the one whose value it has."""
     output: Output | None = None
     """The output that the engine goes through, even if that is just a column."""
     candidates: Sequence[Source] = ()
@@ -125,21 +143,6 @@ class Reference:
     name_is_data = False
     """Its name becomes a value, or pairs it with another column, as in UNPIVOT."""
 
-    def __init__(self, start: int, end: int, key: str, scope: Scope, node: Any) -> None:
-        self.start = self.name_start = start
-        self.end = end
-        self.key = key
-        self.scope = scope
-        self.clause = scope.clause
-        self.node = node
-        self.meaning = UNKNOWN
-        self.qualifier: Sequence[Name] = ()
-        self.source: Source | None = None
-        self.column: Column | None = None
-        self.home: Scope | None = None
-        """The scope in which its source was found."""
-        self.merge: Merge | None = None
-        """For a merged column, `source` is the one whose value it has."""
 
 
 class Merge:

@@ -4,7 +4,7 @@ from sqlglot import exp
 
 from sqlalias.resolve.binder import Binder, Node
 from sqlalias.resolve.bindings import Meaning, Name, Reference, Star
-from sqlalias.resolve.names import bind_bare
+from sqlalias.resolve.names import COLUMN, bind_bare
 from sqlalias.resolve.paths import bind_path, bind_source_use, find_source
 from sqlalias.resolve.scope import Scope
 
@@ -14,19 +14,27 @@ PARTS = ("catalog", "db", "table", "this")
 
 def read_column(binder: Binder, node: Node, scope: Scope) -> Reference | None:
     args = node.args
-    if args.get("table") is None:
-        if (name := binder.name(args["this"])) is None:
+    name, table = binder.name(args["this"]), args.get("table")
+    if table is None:
+        if name is None:
             return None
         ref = binder.reference(name, scope, node)
         bind_bare(binder, ref)
         return ref
+    if name and len(args) == 2 and (first := binder.name(table)) and first.end < name.start:
+        near = scope.by_name.get(first.key)
+        if near and not binder.locals and (source := near[0]).order >= scope.floor:
+            column = source.shape.by_key.get(name.key)
+            if column:  # The commonest case: a source of this very FROM is known to have it.
+                binder.dots += 1
+                ref = binder.reference(name, scope, node)
+                ref.meaning, ref.home, ref.source = COLUMN, scope, source
+                ref.column, ref.qualifier, ref.start = column, [first], first.start
+                return ref
+        return bind_path(binder, [first, name], scope, node)
     if type(args["this"]) is exp.Star:
         read_embedded_star(binder, node, scope, read_star_qualifier(binder, node, scope))
         return None
-    if args.get("db") is None:  # The commonest form, spared the general loop.
-        table, name = binder.name(args["table"]), binder.name(args["this"])
-        if table and name and table.end < name.start:
-            return bind_path(binder, [table, name], scope, node)
     parts = names_of(binder, node)
     if len(parts) > 1 and type(args["this"]) is Identifier:
         return bind_path(binder, parts, scope, node)

@@ -33,7 +33,7 @@ def _read_hint(binder: Binder, verb: int, offset: int, text: str) -> None:
         if not depth or not token.is_name or before is None:
             continue
         start = offset + token.start - text.replace("@", " @").count("@", 0, token.start)
-        name = Name(start, start + len(token.text), binder.keys[token.text])
+        name = Name.at(start, start + len(token.text), binder.keys[token.text])
         first_argument = before.word == "(" or before.text.startswith("@")
         if "INDEX" in hint and not first_argument:
             continue

@@ -69,15 +69,15 @@ class Scope:
         """The sources known to have the column. Those that USING has merged count as one."""
         seen, owners = self._owners.get(key) or (0, [])
         sources = self.sources
-        if seen < len(sources):
-            fresh = (
-                self._holders(key, seen) if len(sources) - seen > MANY_SOURCES else sources[seen:]
-            )
-            for source in fresh:
+        if seen < (count := len(sources)):
+            for source in self._holders(key, seen) if count - seen > MANY_SOURCES else sources[seen:]:
                 if key in source.shape.by_key and not source.is_hidden:
                     owners.append(source)
-            self._owners[key] = (len(sources), owners)
-        return [owner for owner in owners if owner.order >= self.floor] if self.floor else owners
+            self._owners[key] = (count, owners)
+        return self._above_floor(owners) if self.floor else owners
+
+    def _above_floor(self, owners: list[Source | Merge]) -> list[Source | Merge]:
+        return [owner for owner in owners if owner.order >= self.floor]
 
     def _holders(self, key: str, start: int) -> list[Source]:
         for source in self.sources[self._indexed :]:

@@ -12,6 +12,7 @@ from sqlalias.resolve.scope import Scope
 from sqlalias.resolve.tables import apply_alias, named_source, variable_source, written_name
 
 QUERIES = (exp.Select, exp.SetOperation, exp.Values, exp.Pivot)
+WRAPPERS = (exp.Stream, exp.Final)
 TABLE_OPTIONS = ("version", "when", "sample", "changes")
 
 
@@ -19,8 +20,11 @@ def read_from(binder: Binder, node: Node, joins: list[Node] | None, scope: Scope
     """One source and all that is joined to it."""
     first, floor = len(scope.sources), scope.floor
     _read_source(binder, node, scope)
+    own_joins = node.args.get("joins")
+    if not own_joins and not joins:
+        return
     optional_from, postponed = first, []
-    for join in [*(node.args.get("joins") or ()), *(joins or ())]:
+    for join in [*(own_joins or ()), *(joins or ())]:
         args, middle = join.args, len(scope.sources)
         read_from(binder, args["this"], None, scope)
         if middle == len(scope.sources):
@@ -70,12 +74,11 @@ def _follows_comma(binder: Binder, source: Source) -> bool:
 
 
 def _read_source(binder: Binder, node: Node, scope: Scope) -> None:
-    if type(node) in (exp.Stream, exp.Final):
+    if type(node) in WRAPPERS:
         node = node.this
-    inner = node.args.get("this")
-    if type(node) is exp.Subquery and not node.args.get("alias") and _is_join_group(inner):
+    if type(node) is exp.Subquery and not node.args.get("alias") and _is_join_group(node.this):
         first = len(scope.sources)
-        read_from(binder, inner, None, scope)
+        read_from(binder, node.this, None, scope)
         if first:
             scope.brackets = [*scope.brackets, slice(first, len(scope.sources))]
     elif pivots := node.args.get("pivots"):
@@ -99,8 +102,8 @@ def make_source(binder: Binder, node: Node, scope: Scope, real_table: bool = Fal
             source.key, source.is_value = name[-1].key, True
         else:
             source = named_source(binder, name, real_table)
-            if options := [*filter(None, map(node.args.get, TABLE_OPTIONS))]:
-                read(binder, options, scope)
+            if not node.args.keys().isdisjoint(TABLE_OPTIONS):
+                read(binder, [*map(node.args.get, TABLE_OPTIONS)], scope)
     elif kind is exp.Table and type(inner) is exp.Parameter:
         source = variable_source(binder, inner)
     elif kind is exp.Subquery and _is_join_group(inner):

@@ -5,11 +5,13 @@ from sqlglot import exp
 from sqlalias.catalog.model import Column, Shape, Table
 from sqlalias.dialects import unquote
 from sqlalias.parse.lexer import MASK
-from sqlalias.parse.pieces import path_of
+from sqlalias.parse.pieces import Path, path_of
 from sqlalias.parse.tree import UnreadableError
 from sqlalias.resolve.binder import Binder, Node
 from sqlalias.resolve.bindings import Kind, Meaning, Name, Source
 from sqlalias.resolve.scope import Scope
+
+TABLE = Kind.TABLE
 
 
 def written_name(binder: Binder, node: Node) -> list[Name]:
@@ -45,13 +47,16 @@ def _parts_by_token(binder: Binder, identifiers: list[Node]) -> list[Name]:
     start = min(starts)
     size = sum(len(part.name) + 8 for part in identifiers)
     parts, _ = Tokens(binder.sql[start : start + size], binder.dialect).dotted(0)
-    return [Name(start + part.start, start + part.end, binder.keys[part.text]) for part in parts]
+    return [Name.at(start + part.start, start + part.end, binder.keys[part.text]) for part in parts]
 
 
 def named_source(binder: Binder, name: list[Name], real_table: bool = False) -> Source:
     sql, dialect, last = binder.sql, binder.dialect, name[-1]
     binder.dots += len(name) - 1
-    path = path_of([sql[part.start : part.end] for part in name], dialect)
+    if len(name) == 1 and not dialect.paths_in_one_quote:
+        path: Path = (sql[last.start : last.end],)
+    else:
+        path = path_of([sql[part.start : part.end] for part in name], dialect)
     single = len(path) == 1
     if single and not real_table and (cte := binder.cte(last.key)):
         is_outer = last.key not in binder.ctes[0]
@@ -69,13 +74,13 @@ def named_source(binder: Binder, name: list[Name], real_table: bool = False) -> 
     elif single and last.key == dialect.keys["dual"] and not binder.catalog.find(path):
         source = Source(Kind.OTHER, last.start, Shape([Column("dummy", dialect.keys["dummy"])]))
     else:
-        known = tuple(part for part in path if MASK not in part)
-        source = _of_table(Kind.TABLE, name[0].start, binder.table(known))
+        known = path if single else tuple(part for part in path if MASK not in part)
+        source = _of_table(TABLE, name[0].start, binder.table(known))
     source.name, source.path = name, path
     source.key = source.name_key = binder.keys[path[-1]]
     if dialect.paths_in_one_quote and "." in last.key:
         source.name_needs_alias = True
-    is_linked = any("@" in part for part in path)
+    is_linked = "@" in "".join(path)
     if is_linked or not _can_qualify(path[-1], binder) or _template_follows(binder, last.end):
         source.key = source.name_key = ""
     if dialect.array_paths and len(name) > 1:  # A source of that name would capture the path.
@@ -133,7 +138,8 @@ def apply_alias(binder: Binder, source: Source, alias: Node) -> None:
         return
     if name := binder.name(alias.args.get("this")):
         source.alias, source.key = name, name.key
-        source.keeps_alias |= MASK in name.key or _template_follows(binder, name.end)
+        if MASK in name.key or _template_follows(binder, name.end):
+            source.keeps_alias = True
         if source.position < 0:
             source.position = name.start
     elif alias.args.get("this"):

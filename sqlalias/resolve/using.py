@@ -64,7 +64,7 @@ def _natural_names(binder: Binder, join: Join) -> list[tuple[Name, str]]:
     right = {column.key for _, column, _ in scope.columns(join.middle, join.last, dialect)}
     left = {c.key: c for _, c, _ in scope.columns(join.first, join.middle, dialect)}
     common = [column for key, column in left.items() if key and key in right]
-    return [(Name(join.end, join.end, column.key), column.spelling) for column in common]
+    return [(Name.at(join.end, join.end, column.key), column.spelling) for column in common]
 
 
 def _side(

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from sqlglot import TokenType
+
 from sqlalias.edits import Edit
 from sqlalias.parse.lexer import lex
 from sqlalias.resolve.bindings import Bindings, Meaning, Name, Source
@@ -10,6 +12,7 @@ from sqlalias.rewrite.plan import TABLE_ALIAS, Fix
 from sqlalias.source import LINE_END, Span
 
 WHITE_SPACE = " \t\r\n\f"
+ALIAS, TARGET = TokenType.ALIAS, Meaning.TARGET
 NAME_A_SOURCE = (Meaning.ROW, Meaning.SOURCE)
 
 
@@ -29,7 +32,7 @@ def remove_aliases(bindings: Bindings, naming: Naming) -> Iterator[Fix]:
     for ref in bindings.references:
         if (edits := uses.get(source := ref.source)) is None or source is None:
             continue
-        if ref.meaning is Meaning.TARGET:
+        if ref.meaning is TARGET:
             if ref.key == source.key and not ref.qualifier:
                 edits.append((ref.start, ref.end, _full_name(bindings, naming, source)))
         elif ref.qualifier:
@@ -55,17 +58,18 @@ def _full_name(bindings: Bindings, naming: Naming, source: Source) -> str:
 def _deletion(bindings: Bindings, alias: Name) -> list[Edit]:
     parsed, sql = bindings.parsed, bindings.sql
     i = parsed.index(alias.start)
-    first = i - 1 if parsed.word(i - 1) == "AS" else i
-    edits = [(with_space_before(bindings, n), parsed.span(n).end, "") for n in range(first, i + 1)]
-    if sql[alias.end : alias.end + 1].isalnum():  # As in `orders "o"WHERE`.
-        edits[-1] = (edits[-1][0], alias.end, " ")
+    is_glued = sql[alias.end : alias.end + 1].isalnum()  # As in `orders "o"WHERE`.
+    edits = [(with_space_before(bindings, i), parsed.tokens[i].end + 1, " " * is_glued)]
+    if parsed.tokens[i - 1].token_type is ALIAS:
+        edits.insert(0, (with_space_before(bindings, i - 1), parsed.tokens[i - 1].end + 1, ""))
     return edits
 
 
 def with_space_before(bindings: Bindings, i: int) -> int:
     """Where the white space before a token starts. A line comment keeps its line end."""
-    start = bindings.parsed.span(i - 1).end
-    gap = bindings.sql[start : bindings.parsed.span(i).start]
+    tokens = bindings.parsed.tokens
+    start = tokens[i - 1].end + 1
+    gap = bindings.sql[start : tokens[i].start]
     kept = gap.rstrip(WHITE_SPACE)
     if kept and (comments := lex(gap, bindings.dialect, comments=True)):
         last = comments[-1]

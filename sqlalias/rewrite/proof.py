@@ -9,7 +9,7 @@ from sqlalias.catalog.model import Catalog, Shape, Table
 from sqlalias.edits import BLANK, Edit, OverlapError, apply
 from sqlalias.parse.lexer import MASK
 from sqlalias.parse.pieces import Query, Use
-from sqlalias.parse.tree import Parsed, UnreadableError
+from sqlalias.parse.tree import Parsed, UnreadableError, parse_again
 from sqlalias.resolve.bindings import Bindings, Meaning, Reference, Selection, Source
 from sqlalias.resolve.statement import resolve
 
@@ -49,7 +49,7 @@ def prove(
     """Returns the new statement's bindings, or raises ProofError."""
     try:
         sql = apply(old.sql, edits)
-        new = resolve(_edited(old, sql, edits), catalog)
+        new = resolve(_edited(old, sql, edits), catalog, parse_again(sql, old.dialect))
     except (OverlapError, UnreadableError):
         raise ProofError("the rewritten statement could not be read again") from None
     _require_same_tokens(old, new, edits)

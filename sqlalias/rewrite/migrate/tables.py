@@ -173,7 +173,7 @@ def requalify(draft: Draft, ref: Reference) -> list[Edit]:
         return []
     parts = list(ref.qualifier)
     if ref.meaning is not Meaning.COLUMN:
-        parts.append(Name(ref.name_start, ref.end, ref.key))
+        parts.append(Name.at(ref.name_start, ref.end, ref.key))
     if not parts or (source.alias and parts[-1].key == source.key and len(parts) == 1):
         return []
     written = tuple(sql[part.start : part.end] for part in parts)
