@@ -183,20 +183,21 @@ def growth() -> None:
 
 
 def large() -> None:
-    names = ("dealias", "migrate", "check")
+    timed = {name: COMMANDS[name] for name in ("dealias", "migrate", "check")}
+    timed["migrate, as a diff"] = [word for word in COMMANDS["migrate"] if word != "--write"]
     workloads: dict[str, Callable[[], Files]] = {
         "a 200 MB dump, a row to a statement": lambda: inputs.dump(200, 1),
         "a 200 MB dump, 10,000 rows to a statement": lambda: inputs.dump(200, 10_000),
         "100,000 small files": lambda: inputs.tree(100_000),
     }
-    heading("input", names)
+    heading("input", timed)
     for workload, make in workloads.items():
         with laid_out(make) as home:
             row(
                 workload,
                 *(
-                    "{:.1f} s, {:.0f} MB".format(*measure(COMMANDS[name], home, 1))
-                    for name in names
+                    "{:.1f} s, {:.0f} MB".format(*measure(command, home, 1))
+                    for command in timed.values()
                 ),
             )
 

@@ -101,7 +101,7 @@ class Rewriting:
             lines = LINE_END.split(decode(result.data)[0].lstrip("\ufeff"))
             sys.stdout.write("\n".join(map(printable, lines)) + "\n" * bool(lines[-1]))
         else:
-            sys.stdout.buffer.write(b"\n" * self._open_ended + result.data)
+            sys.stdout.buffer.writelines((b"\n" * self._open_ended, result.data))
             self._open_ended = not result.data.endswith((b"\n", b"\n\0"))
         sys.stdout.flush()
 

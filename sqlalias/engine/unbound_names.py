@@ -78,7 +78,7 @@ def _old_tables(draft: Draft) -> None:
     """As an argument of a function, or in syntax whose names the resolver does not follow."""
     bindings, retired = draft.bindings, draft.changes.retired_tables
     parsed = bindings.parsed
-    found = [i for i, text in enumerate(parsed.texts) if text.lower() in retired]
+    found = parsed.places_of(retired)
     spots = [i for i in found if parsed.texts[i + 1 : i + 2] not in (["."], ["("])]
     if len(spots) <= sum(source.name_key.lower() in retired for source in bindings.sources):
         return

@@ -192,18 +192,22 @@ class Changes:
         new = Table(path, self.dialect, [lambda new, shape: self._fill(change, stated, new, shape)])
         new.former, new.temporary, new.is_model = table, table.temporary, table.is_model
         new.loosely_named, change.new = table.loosely_named, new
-        carried = [
-            keys[fate.new] if fate and fate.new and fate.is_plain else column.key
-            for column in table.shape.columns
-            for fate in [change.columns.get(column.key)]
-        ]
-        change.is_reshaped = any(not fate.is_plain for fate in change.columns.values()) or (
-            bool(change.gained)
-            if table.shape.is_open
-            else carried != [c.key for c in new.shape.columns]
-        )
+        if stated or change.columns or change.gained:  # Otherwise its columns need not be read.
+            change.is_reshaped = self._is_reshaped(change)
         if not table.steps and not stated and not change.columns:
             new.steps = []
+
+    def _is_reshaped(self, change: TableChange) -> bool:
+        old, fates, keys = change.table.shape, change.columns, self.dialect.keys
+        if not all(fate.is_plain for fate in fates.values()):
+            return True
+        if old.is_open:
+            return bool(change.gained)
+        carried = [
+            keys[fate.new] if (fate := fates.get(column.key)) and fate.new else column.key
+            for column in old.columns
+        ]
+        return carried != [column.key for column in change.new.shape.columns]
 
     def _fill(self, change: TableChange, stated: Table | None, new: Table, shape: Shape) -> None:
         old, keys = stated.shape if stated else change.table.shape, self.dialect.keys

@@ -4,7 +4,9 @@ import logging
 import re
 import sys
 from bisect import bisect_left
+from collections.abc import Collection
 from functools import cache, cached_property
+from itertools import compress, count
 from operator import attrgetter
 
 import sqlglot
@@ -41,7 +43,6 @@ logging.getLogger("sqlglot").addHandler(logging.NullHandler())
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 60 * MAX_DEPTH))
 
 
-
 class UnreadableError(Exception):
     def __init__(self, reason: str, span: tuple[int, int] = (0, 1), over_limit: bool = False):
         super().__init__(reason)
@@ -60,6 +61,15 @@ class Parsed:
     @cached_property
     def starts(self) -> list[int]:
         return [token.start for token in self.tokens]
+
+    def places_of(self, words: Collection[str]) -> list[int]:
+        """The tokens that spell one of the lower-case words."""
+        found = {text for text in self._distinct_texts if text.lower() in words}
+        return [*compress(count(), map(found.__contains__, self.texts))] if found else []
+
+    @cached_property
+    def _distinct_texts(self) -> set[str]:
+        return set(self.texts)
 
     def index(self, offset: int) -> int:
         """The first token that starts at or after the offset."""

@@ -95,7 +95,7 @@ class Workbench:
             if is_changed or task.keeps_text:
                 old = text.encode(encoding) if task.diff else b""
                 del text
-                new = outcome.text.encode(encoding)
+                new, outcome = outcome.text.encode(encoding), outcome._replace(text="")
                 new = task.diff(path, old, new) if task.diff else new
         except (OSError, NotTextError) as error:
             return failed(path, "unreadable", f"cannot read this file: {reason(error)}")

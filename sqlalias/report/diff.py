@@ -1,38 +1,55 @@
 """Unified diffs that `git apply` accepts. They are bytes, so that every encoding survives."""
 
-import io
 import os
+from array import array
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from typing import Literal
+from io import BytesIO
+from itertools import accumulate, chain, islice
 
 from sqlalias.report.text import printable, styled
 
 CONTEXT = 3
-BLOCK = 1 << 16
 Change = tuple[int, int, int, int]
 """A range of old lines, and the range of new lines that takes its place."""
-LARGEST_TO_ALIGN = 2000
+WINDOW = 2000
+"""Lines to align at a time, as the matcher is quadratic."""
 
 
-def _changes(old: list[bytes], new: list[bytes]) -> Iterator[Change]:
+class _Lines:
+    """Only their offsets are kept, as a dump has millions."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self._file = BytesIO(data)
+        self.starts = array("q", accumulate(map(len, BytesIO(data)), initial=0))
+        self.count = len(self.starts) - 1
+
+    def between(self, first: int, last: int) -> Iterator[bytes]:
+        self._file.seek(self.starts[first])
+        return islice(self._file, last - first)
+
+
+def _changes_in_place(old: _Lines, new: _Lines) -> Iterator[Change]:
     """Most rewrites keep each line in its place, which needs no search."""
-    if len(old) == len(new):
-        start = None
-        for i, differs in enumerate([*map(bytes.__ne__, old, new), False]):
-            if differs and start is None:
-                start = i
-            elif not differs and start is not None:
-                yield start, i, start, i
-                start = None
-        return
-    # The matcher is quadratic, so a long file is aligned a window at a time.
+    start, differences = None, map(bytes.__ne__, BytesIO(old.data), BytesIO(new.data))
+    for i, differs in enumerate(chain(differences, [False])):
+        if differs and start is None:
+            start = i
+        elif not differs and start is not None:
+            yield start, i, start, i
+            start = None
+
+
+def _aligned_changes(old: _Lines, new: _Lines) -> Iterator[Change]:
     i = j = 0
-    while i < len(old) or j < len(new):
-        a, b = old[i : i + LARGEST_TO_ALIGN], new[j : j + LARGEST_TO_ALIGN]
-        codes: list[tuple[Literal["replace", "delete", "insert", "equal"], int, int, int, int]]
-        codes = SequenceMatcher(None, a, b).get_opcodes()
-        if len(codes) > 1 and codes[-1][0] != "equal" and i + len(a) < len(old):
+    while i < old.count or j < new.count:
+        a, b = [*old.between(i, i + WINDOW)], [*new.between(j, j + WINDOW)]
+        if a == b:
+            i, j = i + len(a), j + len(b)
+            continue
+        codes = list(SequenceMatcher(None, a, b).get_opcodes())
+        if len(codes) > 1 and codes[-1][0] != "equal" and i + len(a) < old.count:
             codes.pop()
         yield from (
             (i + a1, i + a2, j + b1, j + b2) for tag, a1, a2, b1, b2 in codes if tag != "equal"
@@ -53,55 +70,33 @@ def _label(prefix: str, path: str) -> bytes:
     return name + b"\t" * (b" " in name)
 
 
-def _same_ends(before: bytes, after: bytes) -> tuple[int, int]:
-    """How many bytes of whole lines at each end need no look, as most of a dump does not."""
-    head = tail = 0
-    room = min(len(before), len(after)) - BLOCK
-    while head < room and before[head : head + BLOCK] == after[head : head + BLOCK]:
-        head += BLOCK
-    while (
-        head + tail < room
-        and before[-tail - BLOCK : -tail or None] == after[-tail - BLOCK : -tail or None]
-    ):
-        tail += BLOCK
-    end = len(before) - tail
-    for _ in range(CONTEXT + 1):
-        head = before.rfind(b"\n", 0, max(head - 1, 0)) + 1
-        end = before.find(b"\n", end) + 1 or len(before)
-    return head, len(before) - end
-
-
 def unified_diff(path: str, before: bytes, after: bytes) -> bytes:
-    head, tail = _same_ends(before, after)
-    skipped = before.count(b"\n", 0, head)
-    old, new = (io.BytesIO(data[head : len(data) - tail]).readlines() for data in (before, after))
+    old, new = _Lines(before), _Lines(after)
     hunks: list[list[Change]] = []
-    for change in _changes(old, new):
+    for change in (_changes_in_place if old.count == new.count else _aligned_changes)(old, new):
         if not hunks or change[0] - hunks[-1][-1][1] > 2 * CONTEXT:
             hunks.append([])
         hunks[-1].append(change)
-    out = [b"--- %b\n+++ %b\n" % (_label("a/", path), _label("b/", path))]
+    out = BytesIO()
+    out.write(b"--- %b\n+++ %b\n" % (_label("a/", path), _label("b/", path)))
 
-    def add(sign: bytes, lines: list[bytes]) -> None:
-        if lines:
-            out.append(sign + sign.join(lines))
-            out.append(b"" if lines[-1].endswith(b"\n") else b"\n\\ No newline at end of file\n")
+    def add(sign: bytes, lines: _Lines, first: int, last: int) -> None:
+        out.writelines(map(sign.__add__, lines.between(first, last)))
+        if first < last == lines.count and not lines.data.endswith(b"\n"):
+            out.write(b"\n\\ No newline at end of file\n")
 
     for hunk in hunks:
-        lead, trail = min(CONTEXT, hunk[0][0]), min(CONTEXT, len(old) - hunk[-1][1])
+        lead, trail = min(CONTEXT, hunk[0][0]), min(CONTEXT, old.count - hunk[-1][1])
         start, new_start = hunk[0][0] - lead, hunk[0][2] - lead
         sizes = hunk[-1][1] + trail - start, hunk[-1][3] + trail - new_start
-        out.append(
-            b"@@ -%d,%d +%d,%d @@\n"
-            % (skipped + start + 1, sizes[0], skipped + new_start + 1, sizes[1])
-        )
+        out.write(b"@@ -%d,%d +%d,%d @@\n" % (start + 1, sizes[0], new_start + 1, sizes[1]))
         for first, last, new_first, new_last in hunk:
-            add(b" ", old[start:first])
-            add(b"-", old[first:last])
-            add(b"+", new[new_first:new_last])
+            add(b" ", old, start, first)
+            add(b"-", old, first, last)
+            add(b"+", new, new_first, new_last)
             start = last
-        add(b" ", old[start : start + trail])
-    return b"".join(out)
+        add(b" ", old, start, start + trail)
+    return out.getvalue()
 
 
 def readable_diff(path: str, before: bytes, after: bytes) -> bytes:

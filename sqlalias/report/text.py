@@ -9,12 +9,12 @@ import click
 from sqlalias.diagnostics import Diagnostic
 
 # Control characters, and those that reorder text or are half of a character.
-UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+UNSAFE = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def printable(text: str) -> str:
     """Users' text, with whatever a terminal would act on spelled out."""
-    return text if text.isprintable() else UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return text if text.isprintable() else re.sub(UNSAFE, lambda found: ascii(found[0])[1:-1], text)
 
 
 def wants_colour(stream: IO[Any]) -> bool:

@@ -144,7 +144,6 @@ class Reference:
     """Its name becomes a value, or pairs it with another column, as in UNPIVOT."""
 
 
-
 class Merge:
     """The one column that USING or NATURAL makes of two."""
 

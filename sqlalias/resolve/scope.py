@@ -70,7 +70,9 @@ class Scope:
         seen, owners = self._owners.get(key) or (0, [])
         sources = self.sources
         if seen < (count := len(sources)):
-            for source in self._holders(key, seen) if count - seen > MANY_SOURCES else sources[seen:]:
+            for source in (
+                self._holders(key, seen) if count - seen > MANY_SOURCES else sources[seen:]
+            ):
                 if key in source.shape.by_key and not source.is_hidden:
                     owners.append(source)
             self._owners[key] = (count, owners)

@@ -33,12 +33,15 @@ def _misfits(bindings: Bindings, cannot_have: Callable[[Table, str], bool]) -> s
         if source.kind is Kind.TABLE and source.table and not source.table.steps
     }
     for ref in bindings.references:
-        if ref.meaning is COLUMN and ref.source and ref.key not in ref.source.shape.by_key:
+        if ref.meaning is not COLUMN:
+            if ref.meaning is Meaning.UNKNOWN or (
+                ref.meaning is Meaning.AMBIGUOUS and _clashes(ref)
+            ):
+                found.add(ref.start)
+        elif ref.source and ref.key not in ref.source.shape.by_key:
             table = ref.column.table if ref.column else None
             if not ref.column or (table and cannot_have(table, ref.key)):
                 found.add(ref.start)
-        elif ref.meaning is Meaning.UNKNOWN or (ref.meaning is Meaning.AMBIGUOUS and _clashes(ref)):
-            found.add(ref.start)
     return found
 
 

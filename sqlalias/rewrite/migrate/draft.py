@@ -206,7 +206,8 @@ class Draft(Findings):
     def claim(
         self, position: float, readings: Iterable[Reading | None], ref: Reference | None = None
     ) -> None:
-        self.claims += [Claim(position, reading, ref) for reading in readings]
+        for reading in readings:
+            self.claims.append(Claim(position, reading, ref))
         if ref:
             self.settled.add(ref)
 

@@ -95,8 +95,8 @@ def _check_lost_names(draft: Draft) -> None:
     texts = parsed.texts
     suspects = [
         i
-        for i, text in enumerate(texts[:-1])
-        if text.lower() in names and texts[i - 1] in "(," and texts[i + 1] in ",)"
+        for i in parsed.places_of(names)
+        if texts[i - 1] in "(," and i + 1 < len(texts) and texts[i + 1] in ",)"
     ]
     seen = {ref.name_start for ref in bindings.references} if suspects else set()
     suspects = [

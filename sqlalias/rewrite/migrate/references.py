@@ -18,30 +18,35 @@ COLUMN, OUTPUT, ROW, SOURCE, TARGET, VALUE, UNKNOWN, AMBIGUOUS, _ = Meaning
 
 def migrate_references(draft: Draft) -> None:
     claims, settled = draft.claims, draft.settled
-    qualified = draft.repairs.qualified or draft.bindings.contested or draft.has_unseen_renames
+    special = {*draft.repairs.qualified, *draft.bindings.contested, *draft.new_keys}
     new = tuple.__new__
     for ref in draft.bindings.references:
         if ref in settled:
             continue
-        source, column = ref.source, ref.column
-        change = draft.table_changes.get(source)  # type: ignore[arg-type]
-        if (
-            change
-            and column
-            and ref.key not in change.columns
-            and not (
-                ref.merge or ref.output or draft.new_keys or qualified or change.table.loosely_named
-            )
-            and (not ref.qualifier or (source and source.alias) or _keeps_qualifier(draft, ref))
-            and not (ref.candidates or (source and source.other_tables))
-        ):  # Most names are of this kind.
-            claims.append(new(Claim, (ref.start, (source, ref.key), ref)))
+        if ref not in special and _stays(draft, ref):
+            claims.append(new(Claim, (ref.start, (ref.source, ref.key), ref)))
         else:
             migrate_reference(draft, ref)
 
 
-def _keeps_qualifier(draft: Draft, ref: Reference) -> bool:
-    return len(ref.qualifier) == 1 and ref.source not in draft.qualifiers
+def _stays(draft: Draft, ref: Reference) -> bool:
+    """Most names are plain columns that the map does not touch, and need no closer look."""
+    source, column = ref.source, ref.column
+    if not (source and column) or ref.merge or ref.output or ref.candidates:
+        return False
+    if draft.has_unseen_renames or source.other_tables:
+        return False
+    if (change := draft.table_changes.get(source)) is None:
+        is_output = source.selection is not None and source.shape.by_key.get(ref.key) is column
+        return is_output and not draft.fate(source, column)
+    if ref.key in change.columns or change.table.loosely_named:
+        return False
+    qualifier = ref.qualifier
+    return (
+        not qualifier
+        or bool(source.alias)
+        or (len(qualifier) == 1 and source not in draft.qualifiers)
+    )
 
 
 def migrate_reference(draft: Draft, ref: Reference, is_whole_item: bool = False) -> str:
@@ -298,6 +303,8 @@ def _check_certain(draft: Draft, ref: Reference, fate: Fate | None) -> None:
 
 def _check_place(draft: Draft, ref: Reference, fate: Fate) -> None:
     assert ref.column
+    if fate.is_plain and not ref.name_is_data:
+        return
     name = full_name(ref.column)
     if ref.name_is_data and (fate.new or not fate.is_plain):
         draft.block(

@@ -38,8 +38,11 @@ def rename_table(
     findings: Findings, sql: str, parts: Sequence[Name | Token], change: TableChange
 ) -> Path:
     """Returns the name as it will be written."""
-    changes, span = findings.changes, Span(parts[0].start, parts[-1].end)
+    changes = findings.changes
     written = path_of([sql[part.start : part.end] for part in parts], changes.dialect)
+    if not (change.entry or changes.schemas) and change.dropped is None:
+        return written
+    span = Span(parts[0].start, parts[-1].end)
     new = written if change.table.temporary else changes.new_path(written, change)
     edits = name_edits(sql, parts, new, changes.dialect)
     findings.edits += edits
