@@ -196,7 +196,7 @@ def _texts(sql: str, tokens: list[Token]) -> list[str]:
 
 
 def _parse(sql: str, tokens: list[Token], texts: list[str], dialect: Dialect) -> Parsed:
-    _, parser = _tools(dialect.name)
+    tokenizer, parser = _tools(dialect.name)
     parser.max_nodes = NODES_PER_TOKEN * len(tokens) + 1000
     try:
         trees = [tree for tree in parser.parse(tokens, sql) if tree is not None]
@@ -206,6 +206,9 @@ def _parse(sql: str, tokens: list[Token], texts: list[str], dialect: Dialect) ->
         raise _too_deep((0, 1)) from None
     except Exception:  # The parser has faults of its own on odd input; they cost one statement.
         raise UnreadableError("the parser does not understand it") from None
+    finally:  # Or they would hold the tokens, and the garbage collector would go through them.
+        parser.reset()
+        tokenizer.tokenize("")
     if len(trees) != 1 or not isinstance(trees[0], STATEMENTS):
         raise UnreadableError("the parser does not know this form of statement")
     return Parsed(sql, tokens, texts, trees[0])

@@ -15,7 +15,7 @@ WORTH_WORKERS = 150_000
 """Characters of input. Below this, starting processes costs more than it gains."""
 BATCH_SIZE = 100_000
 BATCHES_AHEAD = 4
-WORTH_COLLECTING = 3000
+WORTH_COLLECTING = 1000
 
 _workbench: Workbench | None = None
 
