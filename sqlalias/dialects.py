@@ -155,6 +155,8 @@ class Dialect:
     made_up_headers = True
     """An unnamed expression's header contains its column names."""
     headers_are_source_text = False
+    merged_header_keeps_quotes = False
+    """A FULL JOIN's merged column is an expression, whose header is its text."""
     longest_header = 0
     """A view numbers the columns whose made-up header is longer; 0 if there is no limit."""
     headers_pass_through = False
@@ -335,6 +337,7 @@ class SQLite(Dialect, names="sqlite"):
     merged_columns_first = False
     brackets_reorder_star = True
     qualified_star_merges = True
+    merged_header_keeps_quotes = True
     headers_are_source_text = True
     qualified_set_targets = False
     returning_ignores_alias = _words("insert upsert update delete")

@@ -251,6 +251,17 @@ class Output:
         self.source = source
         self.merge = merge
 
+    @property
+    def header(self) -> Reference | None:
+        """The column that its item consists of, if it is nothing more."""
+        return self.item.header if self.item and self.item.is_plain else None
+
+    @property
+    def is_just_a_column(self) -> bool:
+        """It shows a source's column under that column's own name."""
+        header = self.header
+        return self.item is None or (header is not None and header.key == self.column.key)
+
 
 class Selection:
     """A select list or RETURNING list."""

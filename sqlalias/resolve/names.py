@@ -12,6 +12,7 @@ from sqlalias.resolve.non_columns import KEYWORD_ARGUMENTS, is_keyword_argument
 from sqlalias.resolve.scope import Scope
 
 COLUMN, OUTPUT, ROW, SOURCE, TARGET, VALUE, UNKNOWN, AMBIGUOUS, _ = Meaning
+Owners = Sequence[Source | Merge]
 HIDDEN_COLUMNS = ('"$', "metadata$")
 
 
@@ -82,7 +83,7 @@ def _spelling(binder: Binder, ref: Reference) -> str:
     return binder.sql[ref.name_start : ref.end]
 
 
-def _doubt(ref: Reference, candidates: Sequence[Source | Merge]) -> None:
+def _doubt(ref: Reference, candidates: Owners) -> None:
     ref.meaning = AMBIGUOUS
     sources = (c.right.source if isinstance(c, Merge) else c for c in candidates)
     ref.candidates = [source for source in sources if source]
@@ -134,9 +135,9 @@ def _bind_on_trust(binder: Binder, ref: Reference, doubts: list[Source]) -> None
 
 
 def _bind_output(
-    binder: Binder, ref: Reference, scope: Scope, rule: Outputs, owners: Sequence[Source | Merge]
+    binder: Binder, ref: Reference, scope: Scope, rule: Outputs, owners: Owners
 ) -> bool:
-    """Binds a name that the select list has too, unless a source's column comes first."""
+    """Binds a name that the select list has too, unless FROM comes first."""
     assert scope.selection
     output = scope.selection.output(ref.key)
     if output is None:
@@ -144,57 +145,69 @@ def _bind_output(
     item = output.item
     if item and not item.alias and binder.dialect.only_aliases_are_outputs:
         return False
-    header = item.header if item and item.is_plain else None
-    is_that_column = item is None or (header is not None and header.key == ref.key)
-    if _has_rivals(ref, scope, rule, owners, is_that_column):
+    if _has_rivals(ref, scope, rule, owners, output.is_just_a_column):
         binder.bindings.contested[ref] += 1
     if rule is not FIRST and item and item.is_aggregate and in_aggregate(ref.node):
         return False  # Aggregates do not nest.
+    rule = _rule_here(binder, ref, scope, rule, owners, output)
+    if rule in (FALLBACK, UNSURE):
+        if _is_left_to_from(binder, ref, scope, rule, owners, output):
+            return False
+        is_only_reading = output.is_just_a_column and len(owners) > 1
+        if (rule is UNSURE and not is_only_reading) if owners else scope.open_sources:
+            _doubt(ref, owners or scope.open_sources)
+            ref.output = output
+            return True
+    bind_through(binder, ref, output, scope, reaches_column=output.is_just_a_column)
+    return True
+
+
+def _rule_here(
+    binder: Binder, ref: Reference, scope: Scope, rule: Outputs, owners: Owners, output: Output
+) -> Outputs:
+    """The clause's rule, once it is known what is grouped and what is aggregated."""
     if rule is UNAGGREGATED:
         rule = FALLBACK if in_aggregate(ref.node) else FIRST
     if rule is UNGROUPED and (_is_grouped(binder, ref, scope, owners) or in_aggregate(ref.node)):
         rule = FALLBACK
     if scope.clause == "group" and binder.dialect.ambiguous_groups_are_outputs:
         unknown = [source for source in scope.open_sources if source not in owners]
-        if header and is_that_column and header.source in unknown:
+        is_column = output.is_just_a_column
+        if output.header and is_column and output.header.source in unknown:
             rule = FIRST
-        elif owners and ((unknown and not is_that_column) or _is_not_the_merge(output, owners[0])):
+        elif owners and ((unknown and not is_column) or _is_not_the_merge(output, owners[0])):
             rule = UNSURE
-    if scope is not ref.scope and rule is not UNSURE and scope.clause != "having":
-        rule = FALLBACK
-    if rule in (FALLBACK, UNSURE):
-        if not owners and ref.key in scope.by_name and _is_row_here(binder, ref, scope):
-            return False
-        if any(type(owner) is Source and ref.key not in owner.shape.by_key for owner in owners):
-            return False  # NATURAL may have merged them.
-        if is_that_column and (len(owners) == 1 or not ((item and item.alias) or owners)):
-            shown = (header.merge or header.source) if header else (output.merge or output.source)
-            if rule is FALLBACK or shown in owners or not (owners or len(scope.open_sources) > 1):
-                return False
-        elif owners and rule is FALLBACK and (len(owners) == 1 or scope.clause == "select"):
-            return False
-        is_only_reading = is_that_column and len(owners) > 1
-        if (rule is UNSURE and not is_only_reading) if owners else scope.open_sources:
-            if is_that_column and not owners and len(scope.open_sources) == 1:
-                return False
-            _doubt(ref, owners or scope.open_sources)
-            ref.output = output
-            return True
-    bind_through(binder, ref, output, scope, reaches_column=is_that_column)
-    return True
+    is_in_subquery = scope is not ref.scope and scope.clause != "having"
+    return FALLBACK if is_in_subquery and rule is not UNSURE else rule
+
+
+def _is_left_to_from(
+    binder: Binder, ref: Reference, scope: Scope, rule: Outputs, owners: Owners, output: Output
+) -> bool:
+    """Under a rule that does not put outputs first: whether FROM surely decides what it means."""
+    if not owners and ref.key in scope.by_name and _is_row_here(binder, ref, scope):
+        return True
+    if any(type(owner) is Source and ref.key not in owner.shape.by_key for owner in owners):
+        return True  # NATURAL may have merged them.
+    if not output.is_just_a_column or len(owners) > 1:
+        return bool(owners) and rule is FALLBACK and (len(owners) == 1 or scope.clause == "select")
+    shown = output.header or output
+    if owners:
+        return rule is FALLBACK or (shown.merge or shown.source) in owners
+    if output.item and output.item.alias:
+        return len(scope.open_sources) == 1
+    return rule is FALLBACK or len(scope.open_sources) < 2
 
 
 def _is_not_the_merge(output: Output, owner: Source | Merge) -> bool:
     """MariaDB then groups by the output, though MySQL's manual puts FROM's columns first."""
     if not isinstance(owner, Merge) or output.item is None:
         return False
-    header = output.item.header if output.item.is_plain else None
+    header = output.header
     return header is None or (header.source, header.key) != (owner.winner.source, owner.key)
 
 
-def _is_grouped(
-    binder: Binder, ref: Reference, scope: Scope, owners: Sequence[Source | Merge]
-) -> bool:
+def _is_grouped(binder: Binder, ref: Reference, scope: Scope, owners: Owners) -> bool:
     terms = scope.grouped.get(ref.key, ())
     if len(owners) != 1 or binder.dialect.having_reads_groups:
         return bool(terms)
@@ -204,11 +217,7 @@ def _is_grouped(
 
 
 def _has_rivals(
-    ref: Reference,
-    scope: Scope,
-    rule: Outputs,
-    owners: Sequence[Source | Merge],
-    is_that_column: bool,
+    ref: Reference, scope: Scope, rule: Outputs, owners: Owners, is_that_column: bool
 ) -> bool:
     """Whether some engine would call the name ambiguous before it came to the output."""
     assert scope.selection

@@ -56,7 +56,7 @@ def _bind_in_window(binder: Binder, ref: Reference, selection: Selection) -> Non
     output = selection.output(ref.key)
     if node is None or node.arg_key not in ("partition_by", "order") or output is None:
         return
-    header = output.item.header if output.item and output.item.is_plain else None
+    header = output.header
     shown = (header.source, header.key) if header else (output.source, output.column.key)
     if shown == (ref.source, ref.key) and (header or not output.item):
         return
@@ -102,8 +102,7 @@ def _read_item(binder: Binder, node: Node, selection: Selection) -> Item:
         spelling = binder.sql[header.name_start : header.end]
         item.column = Column(spelling, header.key, kind, None, origin, _value_of(header))
         if header.merge and header.merge.join.side == "FULL" and spelling[0] in CLOSING_QUOTE:
-            # To SQLite it is an expression, whose header keeps the quotes.
-            item.header_is_made_up = binder.dialect.only_aliases_are_outputs
+            item.header_is_made_up = binder.dialect.merged_header_keeps_quotes
     else:
         item.column = _unnamed_column(binder, item, core, node, selection.use)
         item.column.type = kind

@@ -36,33 +36,38 @@ def read_star(binder: Binder, node: Node, selection: Selection) -> None:
     if binder.dialect.qualified_star_merges and scope.joins and _has_right_join(scope, 0):
         merges = (merge for _, _, merge in star.columns if merge)  # It looks these up by name.
         binder.bindings.contested.update(m.right for m in merges if len(scope.owners(m.key)) > 1)
-    if binder.dialect.brackets_reorder_star and not qualifier:
-        star.is_altered |= any(join.first for join in scope.joins)
-    if binder.dialect.qualified_star_merges and qualifier and _is_merged_in_brackets(star):
-        star.is_altered = selection.shape.is_open = True  # It may show a merged column twice.
+    numbered = (
+        _see_brackets(binder, star, selection) if binder.dialect.brackets_reorder_star else ()
+    )
     selection.entries.append(star)
     binder.bindings.stars.append(star)
-    for source, column, _ in star.columns:
-        if binder.dialect.brackets_reorder_star and qualifier and _is_repeat(scope, source, column):
-            star.is_altered = selection.shape.is_open = True  # Its name gets a number.
-            binder.bindings.contested[qualifier] += 1
-        else:
+    for _, column, _ in star.columns:
+        if column not in numbered:
             selection.shape.add(column)
     selection.open_sources += [source for source in star.sources if source.shape.is_open]
     selection.shape.is_open |= star.is_open or scope.has_unseen_sources
 
 
-def _is_merged_in_brackets(star: Star) -> bool:
+def _see_brackets(binder: Binder, star: Star, selection: Selection) -> list[Column]:
+    """Where a bracketed join is a subquery, we cannot tell what a star over it shows.
+
+    Returns the columns that get a number, as an earlier table in the brackets has their name.
+    """
+    scope = star.scope
+    joins = [join for join in scope.joins if join.first]
+    if star.qualifier is None:
+        star.is_altered |= bool(joins)
+        return []
     order = star.sources[0].order
-    return any(0 < join.first <= order < join.last for join in star.scope.joins)
-
-
-def _is_repeat(scope: Scope, source: Source, column: Column) -> bool:
-    """Whether an earlier table in the same brackets has a column of that name, unmerged."""
-    groups = (group for group in scope.brackets if group.start <= source.order < group.stop)
-    earlier = (other for group in groups for other in scope.sources[group.start : source.order])
-    merged = (merge.key for join in scope.joins if join.first for merge in join.merges)
-    return any(column.key in other.shape.by_key for other in earlier) and column.key not in merged
+    groups = (group for group in scope.brackets if group.start <= order < group.stop)
+    earlier = (other for group in groups for other in scope.sources[group.start : order])
+    repeated = {key for other in earlier for key in other.shape.by_key}
+    repeated -= {merge.key for join in joins for merge in join.merges}
+    numbered = [column for _, column, _ in star.columns if column.key in repeated]
+    if numbered or any(join.first <= order < join.last for join in joins):
+        star.is_altered = selection.shape.is_open = True
+    binder.bindings.contested.update(star.qualifier for _ in numbered)
+    return numbered
 
 
 def _hide_merges(star: Star, source: Source) -> None:

@@ -138,9 +138,9 @@ def readings(bindings: Bindings, same: Mapping[Source, Source]) -> list[Reading]
 
 
 def reading_of(ref: Reference, same: Callable[[Source], Source], key: str) -> Reading:
-    item = ref.output.item if ref.meaning is OUTPUT and ref.output else None
-    if item and item.is_plain and item.header and item.header.meaning is COLUMN:
-        return reading_of(item.header, same, item.header.key)
+    header = ref.output.header if ref.meaning is OUTPUT and ref.output else None
+    if header and header.meaning is COLUMN:
+        return reading_of(header, same, header.key)
     if ref.merge and not ref.merge.is_a_plain_column:
         right = ref.merge.right.source
         return ("merged", right and same(right)), key

@@ -2,13 +2,18 @@
 
 from collections.abc import Iterable
 
-from sqlalias.dialects import NEVER
 from sqlalias.edits import Edit
 from sqlalias.maps.changes import Fate
 from sqlalias.resolve.bindings import Kind, Meaning, Reference, Star
 from sqlalias.rewrite.columns import ambiguous_column, as_keyword, source_name
 from sqlalias.rewrite.migrate.draft import Draft, Value, full_name, respell
 from sqlalias.rewrite.migrate.joins import is_converted, merged_name
+from sqlalias.rewrite.migrate.rivals import (
+    loses_merge,
+    meets_new_name,
+    needs_qualifier,
+    would_fit_old_schema,
+)
 from sqlalias.rewrite.migrate.tables import requalify
 from sqlalias.rewrite.migrate.values import merged_value, named, value_of
 from sqlalias.rewrite.proof import Claim, Reading, reading_of
@@ -53,17 +58,17 @@ def migrate_reference(draft: Draft, ref: Reference, is_whole_item: bool = False)
     """Returns the name that it ends in afterwards; empty if it is no longer just a name."""
     spelling = draft.bindings.spelling(ref)
     kept = draft.kept_names.get((ref.output.selection, ref.output.column)) if ref.output else None
-    loses_merge = ref.meaning is OUTPUT and ref.clause != "order" and _loses_merge(draft, ref)
-    if loses_merge or (ref.meaning is OUTPUT and _needs_qualifier(draft, ref)):
+    is_unmerged = ref.meaning is OUTPUT and ref.clause != "order" and loses_merge(draft, ref)
+    if is_unmerged or (ref.meaning is OUTPUT and needs_qualifier(draft, ref)):
         if value := _without_output_name(draft, ref):
             draft.edits.append((ref.start, ref.end, value.text))
             draft.claim(ref.start, value.readings, ref)
             return value.name
-        if loses_merge:
+        if is_unmerged:
             message = f"`{spelling}` would be ambiguous once its join says ON"
             draft.block(ref, "merged-column", message)
     if ref.meaning is OUTPUT or (
-        kept and ref.meaning is COLUMN and not _needs_qualifier(draft, ref)
+        kept and ref.meaning is COLUMN and not needs_qualifier(draft, ref)
     ):
         return _output(draft, ref, spelling, kept)
     if ref.meaning is COLUMN and ref.source and ref.column:
@@ -115,13 +120,13 @@ def _output(draft: Draft, ref: Reference, spelling: str, kept: Value | None) -> 
 def _without_output_name(draft: Draft, ref: Reference) -> Value | None:
     """A new column would capture the output's name, so its column or its position stands in."""
     assert ref.output
-    selection, item = ref.output.selection, ref.output.item
+    selection = ref.output.selection
     if sum(column.key == ref.key for column in selection.shape.columns) > 1:
         message = (
             f"`{draft.bindings.spelling(ref)}` names several outputs, and engines differ on which"
         )
         draft.block(ref, "name-clash", message, "give them different names, and run again")
-    header = item.header if item and item.is_plain and ref.scope is selection.scope else None
+    header = ref.output.header if ref.scope is selection.scope else None
     is_own = header is not None and header.home is ref.scope and header.meaning is COLUMN
     if is_own and header and header.source and header.column:
         if header.merge and is_converted(draft, header.merge.join):
@@ -147,57 +152,6 @@ def _may_be_changed_column(draft: Draft, ref: Reference) -> bool:
     )
 
 
-def _needs_qualifier(draft: Draft, ref: Reference) -> bool:
-    """The proof asked for one, or the new name may have a rival that the proof cannot see."""
-    is_contested = ref in draft.bindings.contested
-    is_exposed = is_contested or (draft.has_unseen_renames and not ref.output)
-    if ref in draft.repairs.qualified or (is_exposed and _meets_new_name(draft, ref)):
-        return True
-    if is_contested and ref.meaning is OUTPUT and ref.output:
-        return ref.output.column in draft.output_fates.get(ref.output.selection, ())
-    fate = draft.fate(ref.source, ref.column)
-    if ref not in draft.new_keys and not (fate and (fate.new or fate.formula)):
-        return False
-    unknown = ref.home.open_sources if ref.home else ()
-    if is_contested or any(other is not ref.source for other in unknown):
-        return True
-    return _would_fit_old_schema(draft, ref, draft.new_keys.get(ref) or (fate.new if fate else ""))
-
-
-def _would_fit_old_schema(draft: Draft, ref: Reference, name: str) -> bool:
-    """A second run would take a bare new name for an outer column, or an output with that alias."""
-    outer = ref.home.outer if name and ref.home else None
-    if outer and any(scope.owners(draft.dialect.keys[name]) for scope in outer.chain()):
-        return True
-    for scope in ref.scope.chain() if name else ():
-        output = scope.selection.output(draft.dialect.keys[name]) if scope.selection else None
-        clause = ref.clause if scope is ref.scope else "where"
-        if output and output.item and output.item.alias and clause != "select":
-            return draft.dialect.outputs.get(clause, NEVER) is not NEVER
-    return False
-
-
-def _loses_merge(draft: Draft, ref: Reference) -> bool:
-    """Whether a join in sight merges a column of its name, and will no longer."""
-    return any(
-        any(merge.key == ref.key for merge in join.merges) and is_converted(draft, join)
-        for scope in ref.scope.chain()
-        for join in scope.joins
-    )
-
-
-def _meets_new_name(draft: Draft, ref: Reference) -> bool:
-    """Whether a column in sight gains its name, or a whole row gains or loses it."""
-    keys, has_rows = draft.dialect.keys, draft.dialect.whole_rows
-    for source in (source for scope in ref.scope.chain() for source in scope.sources):
-        renamed = draft.qualifiers.get(source)
-        if has_rows and renamed and ref.key in (source.key, keys[renamed]):
-            return True
-        if (source is not ref.source or ref.meaning is ROW) and draft.gains(source, ref.key):
-            return True
-    return False
-
-
 def _is_taken(draft: Draft, ref: Reference, names: Iterable[str | None]) -> bool:
     """Whether something in sight that is no candidate will have the new name."""
     keys = {draft.dialect.keys[name or ""] for name in names}
@@ -210,7 +164,7 @@ def _ambiguous(draft: Draft, ref: Reference, spelling: str) -> str:
     fates = [draft.fate(source, source.column(ref.key, spelling)) for source in ref.candidates]
     names = {fate.new if fate and fate.is_plain else fate and "?" for fate in fates}
     draft.claim(ref.start, [None], ref)
-    if not (any(names) or _meets_new_name(draft, ref) or _loses_merge(draft, ref)):
+    if not (any(names) or meets_new_name(draft, ref) or loses_merge(draft, ref)):
         return spelling
     is_unanimous = all(names) and len(names) == 1 and "?" not in names
     if not is_unanimous or ref.output or ref.meaning is ROW or _is_taken(draft, ref, names):
@@ -232,7 +186,7 @@ def _column(draft: Draft, ref: Reference, spelling: str, is_whole_item: bool) ->
     if ref.qualifier:
         qualifier = _edited(sql, ref.start, ref.qualifier[-1].end, table_edits)
     else:
-        qualifier = draft.qualifier(source) * (not ref.stays_bare and _needs_qualifier(draft, ref))
+        qualifier = draft.qualifier(source) * (not ref.stays_bare and needs_qualifier(draft, ref))
     if ref in draft.new_keys:
         value = named(
             draft, source, respell(spelling, draft.new_keys[ref], draft.dialect), qualifier
@@ -244,7 +198,7 @@ def _column(draft: Draft, ref: Reference, spelling: str, is_whole_item: bool) ->
         value = Value(
             name, [reading_of(ref, lambda source: source, draft.dialect.keys[name])], name
         )
-        if fate and ref.merge.is_a_plain_column and _would_fit_old_schema(draft, ref, fate.new):
+        if fate and ref.merge.is_a_plain_column and would_fit_old_schema(draft, ref, fate.new):
             value = named(draft, source, name, qualifier)
         if fate:
             draft.take_fate(ref, column, fate)
