@@ -2,7 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from operator import attrgetter, itemgetter
+from functools import partial
+from itertools import takewhile
+from operator import attrgetter, is_not, itemgetter
 from typing import NamedTuple
 
 from sqlalias.catalog.model import Catalog, Shape, Table
@@ -161,9 +163,18 @@ def _require_claims(old: Bindings, new: Bindings, found: list[Reading], claims: 
             claim
             for claim, ref in zip(expected, in_order(new))
             if new.contested[ref] > (old.contested[claim.reference] if claim.reference else 0)
+            or (ref in new.contested and _rank(ref) != _rank(claim.reference))
         ]
     if wrong:
         raise ProofError("a name would mean something else", wrong)
+
+
+def _rank(ref: Reference | None) -> int:
+    """Which of several outputs with one name it means."""
+    if ref is None or ref.output is None:
+        return 0
+    column, columns = ref.output.column, ref.output.selection.shape.columns
+    return sum(other.key == column.key for other in takewhile(partial(is_not, column), columns))
 
 
 def _require_no_new_twins(old: Bindings, new: Bindings, same: Mapping[Source, Source]) -> None:
