@@ -109,6 +109,8 @@ class Dialect:
     """ORDER BY can name an outer query's column."""
     windows_see_outputs = False
     """PARTITION BY and a window's ORDER BY may mean an output, even a later one."""
+    terms_see_behind_aliases = False
+    """ORDER BY and windows find the output `t.c AS x` by the name c too."""
     ambiguous_groups_are_outputs = False
     """In GROUP BY, a name that several sources have means the output."""
     having_reads_groups = False
@@ -298,6 +300,7 @@ class MySQL(Dialect, names="mysql doris starrocks singlestore"):
     )
     whole_rows = False
     windows_see_outputs = True
+    terms_see_behind_aliases = True
     ambiguous_groups_are_outputs = True
     having_reads_groups = True
     exists_shrinks_star = True

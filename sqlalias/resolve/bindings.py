@@ -169,6 +169,11 @@ class Merge:
         return self.join.side != "FULL" and same_type and self.winner.source is not None
 
 
+def source_of(owner: Source | Merge) -> Source | None:
+    """Whose values a column has."""
+    return owner.winner.source if isinstance(owner, Merge) else owner
+
+
 class Join:
     """A join with USING or NATURAL."""
 

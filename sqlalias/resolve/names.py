@@ -7,7 +7,7 @@ from sqlglot import exp
 from sqlalias.dialects import FALLBACK, FIRST, NEVER, UNAGGREGATED, UNGROUPED, UNSURE, Outputs
 from sqlalias.parse.lexer import MASK
 from sqlalias.resolve.binder import Binder, Node
-from sqlalias.resolve.bindings import Meaning, Merge, Output, Reference, Source
+from sqlalias.resolve.bindings import Meaning, Merge, Output, Reference, Source, source_of
 from sqlalias.resolve.non_columns import KEYWORD_ARGUMENTS, is_keyword_argument
 from sqlalias.resolve.scope import Scope
 
@@ -211,9 +211,7 @@ def _is_grouped(binder: Binder, ref: Reference, scope: Scope, owners: Owners) ->
     terms = scope.grouped.get(ref.key, ())
     if len(owners) != 1 or binder.dialect.having_reads_groups:
         return bool(terms)
-    owner = owners[0]
-    source = owner.winner.source if isinstance(owner, Merge) else owner
-    return any(term.source is source for term in terms)
+    return any(term.source is source_of(owners[0]) for term in terms)
 
 
 def _has_rivals(

@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from sqlalias.resolve.binder import Binder, Node
-from sqlalias.resolve.bindings import Item, Meaning, Merge, Output, Reference, Selection, Star
+from sqlalias.resolve.bindings import Item, Meaning, Output, Reference, Selection, Star, source_of
 from sqlalias.resolve.columns import bind_bare_in, names_of, read_column
 from sqlalias.resolve.expressions import read
 from sqlalias.resolve.names import bind_through, bind_to, in_aggregate
@@ -77,6 +77,28 @@ def read_order(binder: Binder, terms: list[Node], scope: Scope) -> None:
             ref.stays_bare |= ref.scope is scope and ref.home not in (None, scope)
 
 
+def doubt_merged_terms(scope: Scope, selection: Selection) -> None:
+    """After an outer join, a term that FROM binds to the merged column may mean the other side's.
+
+    That is so where the select list shows the other side's column, even under an alias.
+    """
+    items = (entry for entry in selection.entries if isinstance(entry, Item) and entry.is_plain)
+    shown = [item.header for item in items if item.alias and item.header]
+    for merge in (merge for join in scope.joins for merge in join.merges):
+        rivals = [
+            h.source for h in shown if h.key == merge.key and h.source is not source_of(merge)
+        ]
+        for ref in list(merge.uses) if rivals and merge.join.side else ():
+            in_window = ref.node is not None and ref.node.find_ancestor(exp.Window)
+            if ref.scope is scope and (ref.clause == "order" or in_window):
+                merge.uses.remove(ref)
+                ref.meaning, ref.candidates = (
+                    Meaning.AMBIGUOUS,
+                    [*filter(None, [ref.source, *rivals])],
+                )
+                ref.source = ref.column = ref.merge = None
+
+
 def read_tail(binder: Binder, node: Node, branches: list[Selection], outer: Scope | None) -> None:
     """ORDER BY after a set operation or brackets, whose names are outputs."""
     args = node.args
@@ -108,7 +130,7 @@ def _found_in(binder: Binder, selection: Selection, key: str) -> Output | None:
         return output
     if not (owners := selection.scope.owners(key)):
         return output if selection.scope.open_sources else None
-    source = owners[0].winner.source if isinstance(owners[0], Merge) else owners[0]
+    source = source_of(owners[0])
     for item in selection.entries if len(owners) == 1 else ():
         header = item.header if isinstance(item, Item) and item.is_plain else None
         if isinstance(item, Item) and header and (header.source, header.key) == (source, key):
@@ -148,10 +170,9 @@ def _read_ordering_column(
             if rivals := [b for b in others if b.shape.is_open or b.output(name.key)]:
                 ref.meaning, ref.stays_bare = Meaning.AMBIGUOUS, True
                 ref.candidates = [s for b in (found.selection, *rivals) for s in b.scope.sources]
-    elif len(owners := first.owners(name.key) or first.open_sources) == 1:
-        owner = owners[0]
-        bind_bare_in(
-            binder, name, first, owner.winner.source if isinstance(owner, Merge) else owner
-        )
+    elif len(owners := first.owners(name.key) or first.open_sources) == 1 and (
+        source := source_of(owners[0])
+    ):
+        bind_bare_in(binder, name, first, source)
     else:
         binder.reference(name, scope, node).stays_bare = True

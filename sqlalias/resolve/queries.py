@@ -11,7 +11,13 @@ from sqlalias.resolve.binder import Binder, Cte, Node
 from sqlalias.resolve.bindings import Meaning, Selection, Star
 from sqlalias.resolve.columns import names_of
 from sqlalias.resolve.expressions import read
-from sqlalias.resolve.ordering import read_group, read_having, read_order, read_tail
+from sqlalias.resolve.ordering import (
+    doubt_merged_terms,
+    read_group,
+    read_having,
+    read_order,
+    read_tail,
+)
 from sqlalias.resolve.outputs import read_outputs
 from sqlalias.resolve.paths import bind_path, bind_source_use, find_source
 from sqlalias.resolve.scope import Scope
@@ -121,6 +127,8 @@ def _select(binder: Binder, node: Node, outer: Scope | None, use: Use) -> Select
     for clause in ("order", "sort", "distribute", "cluster"):
         if part := args.get(clause):
             read_order(binder, part.expressions, scope)
+    if scope.joins and binder.dialect.terms_see_behind_aliases:
+        doubt_merged_terms(scope, selection)
     scope.clause = "other"
     read(binder, [value for key, value in args.items() if value and key not in READ_IN_TURN], scope)
     for lock in args.get("locks") or ():

@@ -49,10 +49,16 @@ def means_the_same_with_on(bindings: Bindings, join: Join) -> bool:
         and not join.scope.has_unseen_sources
         and not _feeds_unknown_join(join)
         and not (bindings.dialect.brackets_reorder_star and join.first)
+        and not any(ref.scope is join.scope and rests_on_joins(ref) for ref in bindings.contested)
         and not any(source.takes_all_columns for source in join.scope.sources)
         and not (template and any(merge.key.lower() in template.words for merge in join.merges))
         and all(_uses_survive(merge) for merge in join.merges)
     )
+
+
+def rests_on_joins(contested: Reference) -> bool:
+    """Whether an engine lets a name that FROM has twice pass depends on how its joins nest."""
+    return bool(contested.output and contested.scope.brackets) and contested.clause != "order"
 
 
 def _feeds_unknown_join(join: Join) -> bool:

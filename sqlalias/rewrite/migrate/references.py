@@ -182,6 +182,8 @@ def _column(draft: Draft, ref: Reference, spelling: str, is_whole_item: bool) ->
     assert source and column
     fate = draft.fate(source, column)
     _check_certain(draft, ref, fate)
+    if fate and ref not in draft.new_keys:
+        _check_place(draft, ref, fate)
     table_edits = requalify(draft, ref)
     if ref.qualifier:
         qualifier = _edited(sql, ref.start, ref.qualifier[-1].end, table_edits)
@@ -203,8 +205,6 @@ def _column(draft: Draft, ref: Reference, spelling: str, is_whole_item: bool) ->
         if fate:
             draft.take_fate(ref, column, fate)
     else:
-        if fate:
-            _check_place(draft, ref, fate)
         stands_alone = is_whole_item or bool(fate and fate.formula and _is_argument(draft, ref))
         value = value_of(draft, ref, source, column, spelling, qualifier, stands_alone)
     if ref.names_field and value.name != spelling:

@@ -2,6 +2,7 @@
 
 from sqlalias.dialects import NEVER
 from sqlalias.resolve.bindings import Meaning, Reference
+from sqlalias.rewrite.joins import rests_on_joins
 from sqlalias.rewrite.migrate.draft import Draft
 from sqlalias.rewrite.migrate.joins import is_converted
 
@@ -13,6 +14,12 @@ def needs_qualifier(draft: Draft, ref: Reference) -> bool:
     is_contested = ref in draft.bindings.contested
     is_exposed = is_contested or (draft.has_unseen_renames and not ref.output)
     if ref in draft.repairs.qualified or (is_exposed and meets_new_name(draft, ref)):
+        return True
+    if (
+        is_contested
+        and rests_on_joins(ref)
+        and any(is_converted(draft, j) for j in ref.scope.joins)
+    ):
         return True
     if is_contested and ref.meaning is OUTPUT and ref.output:
         return ref.output.column in draft.output_fates.get(ref.output.selection, ())
