@@ -31,9 +31,8 @@ def function_source(binder: Binder, node: Node, scope: Scope) -> Source:
     """`node` is the FROM item, which holds the call and its alias."""
     alias = node.args.get("alias")
     calls = [value for key, value in node.args.items() if key not in ("alias", "joins", "pivots")]
-    floor, scope.floor = scope.floor, 0
-    read(binder, calls, scope)
-    scope.floor = floor
+    with scope.seen_laterally():
+        read(binder, calls, scope)
     source = Source(Kind.OTHER, -1, _shape(binder, node))
     listed = listed_columns(binder, alias) if alias else []
     if alias and not alias.args.get("this") and len(listed) == 1:  # UNNEST(x) AS element

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from types import MappingProxyType
 from typing import Any
 
@@ -30,6 +31,8 @@ class Scope:
     unseen_merges: Sequence[Source] = ()
     """The sources of NATURAL joins whose unknown merged columns would win over any other."""
     is_select = False
+    is_join_group = False
+    """It is `(a JOIN b) AS j`, and its outer scope is the FROM that it stands in."""
     has_locks = False
     has_unknown_natural_join = False
     """Any of its columns may be merged with one that we do not know of."""
@@ -52,6 +55,14 @@ class Scope:
         """This scope and those around it, innermost first."""
         levels = (self, *self.outers)
         return levels[: levels.index(until)] if until in levels else levels
+
+    @contextmanager
+    def seen_laterally(self) -> Iterator[None]:
+        """A lateral source sees all that stands before it, outside its brackets too."""
+        floor, self.floor = self.floor, 0
+        with self.outer.seen_laterally() if self.outer and self.is_join_group else nullcontext():
+            yield
+        self.floor = floor
 
     def add(self, source: Source) -> None:
         self.sources.append(source)

@@ -122,11 +122,12 @@ def make_source(binder: Binder, node: Node, scope: Scope, real_table: bool = Fal
 
 def _derived(binder: Binder, node: Node, scope: Scope) -> Source:
     lateral = type(node) is exp.Lateral
-    outer = scope if lateral or binder.dialect.implicit_lateral else scope.outer
     known = len(binder.bindings.sources), len(binder.bindings.references)
-    floor, scope.floor = scope.floor, 0
-    selection = binder.query(node.this if lateral else node, outer, Use.INNER)
-    scope.floor = floor
+    if lateral or binder.dialect.implicit_lateral:
+        with scope.seen_laterally():
+            selection = binder.query(node.this if lateral else node, scope, Use.INNER)
+    else:
+        selection = binder.query(node, scope.outer, Use.INNER)
     source = Source(Kind.OTHER, -1, selection.shape)
     source.selection, source.is_optional = selection, node.args.get("cross_apply") is False
     alias = node.args.get("alias") or (lateral and node.this.args.get("alias"))
@@ -143,8 +144,10 @@ def _derived(binder: Binder, node: Node, scope: Scope) -> Source:
 
 def _join_group(binder: Binder, node: Node, scope: Scope) -> Source:
     """(a JOIN b) AS j shows its columns as `*` would."""
-    inner = binder.scope(scope.outer)
+    inner, floor = binder.scope(scope), scope.floor
+    inner.is_join_group, scope.floor = True, len(scope.sources)
     read_from(binder, node, None, inner)
+    scope.floor = floor
     return _showing_all(binder, inner)
 
 

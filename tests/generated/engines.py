@@ -10,16 +10,18 @@ from tests.servers import Server
 
 FEATURES = {
     "sqlite": """full_join update_from on_conflict returning update_returning outputs_in_where
-        outputs_in_having cte_before_dml""",
+        outputs_in_having cte_before_dml filter row_assignment""",
     "duckdb": """full_join lateral distinct_on qualify update_from delete_using on_conflict
         returning update_returning outputs_in_where outputs_in_having outputs_in_select
-        alias_columns cte_before_dml merge exclude rollup bracketed_branches""",
+        alias_columns cte_before_dml merge exclude rollup bracketed_branches filter
+        row_assignment whole_rows values series""",
     "postgres": """full_join lateral distinct_on update_from delete_using on_conflict returning
         update_returning alias_columns cte_before_dml merge bracketed_branches exact_headers
-        join_alias rollup""",
+        join_alias rollup filter row_assignment whole_rows values series locks""",
     "mysql": """joined_dml on_duplicate returning outputs_in_having bracketed_branches
         exact_table_names view_algorithms""",
 }
+PREFIXES = {"sqlite": "main.", "duckdb": "main.", "postgres": "public."}
 # Once MariaDB has merged a subquery or view, a window can find that one's own columns by mistake.
 NO_MERGING = "set optimizer_switch = 'derived_merge=off'"
 # Now and then a statement joins everything to everything, or recurses without end.
@@ -124,6 +126,8 @@ class Engine:
     def __init__(self, dialect: str, server: Server | None = None) -> None:
         self.dialect = dialect
         self.features = frozenset(FEATURES[dialect].split())
+        self.prefix = PREFIXES.get(dialect, "")
+        """The schema that holds the tables, where it is the same before and after."""
         self.old, self.new = Database(dialect, server), Database(dialect, server)
 
     def quote(self, name: str) -> str:

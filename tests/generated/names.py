@@ -75,7 +75,8 @@ class NameWriter:
         return names
 
     def qualified(self, source: Source, column: str) -> str:
-        return f"{self.spell(source.name, is_table=True)}.{self.spell(column)}"
+        prefix = self.engine.prefix * (source.name == source.table and self.chance(0.03))
+        return f"{prefix}{self.spell(source.name, is_table=True)}.{self.spell(column)}"
 
     def named_column(self, scope: Scope) -> tuple[str, str]:
         """Its text and its name."""

@@ -43,6 +43,10 @@ class QueryWriter(NameWriter):
         outer = scope.outer.sources if scope.outer else ()
         if self.key_joins and (key := self.key_condition(scope.sources, [*scope.sources, *outer])):
             return key
+        if self.chance(0.04, "whole_rows"):
+            return f"{self.spell(self.random.choice(scope.sources).name)} is not null"
+        if self.chance(0.04):
+            return f"({self.column(scope)}, {self.column(scope)}) in ((1, 1), (2, 1), (1, 2))"
         if self.chance(0.15):
             return f"{self.column(scope)} is not null"
         sign = self.random.choice(("=", "=", "<=", "<>", ">="))
@@ -62,6 +66,18 @@ class QueryWriter(NameWriter):
     def source(self, outer: Scope, beside: Scope) -> tuple[str, Source]:
         taken = [source.name for source in beside.sources]
         alias, keyword = self.free_name(taken), "as " * self.chance(0.4)
+        if self.chance(0.03, "values"):
+            source = Source(alias, self.free_names(2))
+            return (
+                f"(values (1, 2), (2, 1)) {self.spell(alias)}{self.listed(source.columns)}",
+                source,
+            )
+        if taken and self.chance(0.03, "series"):
+            source, last = Source(alias, self.free_names(1)), self.column(beside)
+            return (
+                f"generate_series(1, {last}) {self.spell(alias)}{self.listed(source.columns)}",
+                source,
+            )
         is_lateral = bool(taken) and self.spend(0.1, "lateral")
         if is_lateral or self.spend(0.22):
             inner = self.query(beside if is_lateral else outer, needs_names=True)
@@ -72,6 +88,8 @@ class QueryWriter(NameWriter):
             name = self.random.choice(unread or list(outer.relations))
             self.unread_ctes = [other for other in self.unread_ctes if other != name]
             text, columns = self.spell(name, is_table=True), outer.relations[name]
+            if self.engine.prefix and name in self.top.relations and self.chance(0.08):
+                text, columns = self.engine.prefix + text, self.top.relations[name]
             if name not in taken and self.chance(0.35):
                 return text, Source(name, columns, name)
             source = Source(alias, columns, name)
@@ -221,6 +239,7 @@ class QueryWriter(NameWriter):
             tail += f" group by {form.format(', '.join(terms))}"
             if self.chance(0.4):
                 total = f"sum({self.column(own)})"
+                total = self.scalar_subquery(scope) if self.spend(0.15) else total
                 tail += (
                     f" having {total if self.chance(0.4) else term(0.6, 'outputs_in_having')} > 0"
                 )
@@ -237,7 +256,14 @@ class QueryWriter(NameWriter):
             return Query(f"{sql} order by {key}{positions}", names, is_ordered=True)
         if may_order and (outputs or not distinct) and self.chance(0.3):
             key = term(1 if distinct else 0.6)
+            if not distinct and self.chance(0.15):  # Perhaps one that an item shows under an alias.
+                key = self.random.choice(items).partition(" as ")[0].rpartition(".")[2]
+            elif not distinct and self.spend(0.15):
+                key = self.scalar_subquery(scope)
             return self.ordered(query, key if distinct or self.chance(0.75) else f"0 - {key}")
+        if not (grouped or distinct) and may_order and self.chance(0.03, "locks"):
+            locked = self.spell(self.random.choice(scope.sources).name)
+            return query._replace(sql=f"{query.sql} for update of {locked}")
         return query
 
     def star(self, scope: Scope) -> tuple[str, Sequence[str]]:
@@ -281,8 +307,10 @@ class QueryWriter(NameWriter):
     ) -> tuple[str, str]:
         own = scope._replace(outer=None)
         if grouped:
-            total = f"{self.random.choice(('min', 'max', 'count'))}({self.column(own)})", ""
-            return self.random.choice(grouped) if self.chance(0.6) else total
+            total = f"{self.random.choice(('min', 'max', 'count'))}({self.column(own)})"
+            if self.chance(0.2, "filter"):
+                total += f" filter (where {self.column(own)} > 1)"
+            return self.random.choice(grouped) if self.chance(0.6) else (total, "")
         if self.chance(0.65):
             return self.named_column(scope)
         if any(earlier) and self.chance(0.15, "outputs_in_select"):

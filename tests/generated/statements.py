@@ -103,6 +103,9 @@ def _update(writer: QueryWriter, table: Table, outer: Scope) -> str:
             column = writer.qualified(target.sources[0], name)
     # A value from a joined table would depend on which of its rows the engine meets first.
     value = writer.value(scope._replace(sources=target.sources))
+    other = _assigned(writer, table)
+    if other != name and writer.chance(0.3, "row_assignment"):
+        column, value = f"({column}, {writer.spell(other)})", f"({value}, {writer.spell(name)})"
     sql = f"update {text} set {column} = {value}{beside} where {writer.condition(scope)}"
     return sql + _returning(writer, scope._replace(sources=target.sources), "update_returning") * (
         not beside

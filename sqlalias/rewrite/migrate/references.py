@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sqlalias.edits import Edit
 from sqlalias.maps.changes import Fate
-from sqlalias.resolve.bindings import Kind, Meaning, Reference, Star
+from sqlalias.resolve.bindings import Kind, Meaning, Reference, Source, Star
 from sqlalias.rewrite.columns import ambiguous_column, as_keyword, source_name
 from sqlalias.rewrite.migrate.draft import Draft, Value, full_name, respell
 from sqlalias.rewrite.migrate.joins import is_converted, merged_name
@@ -75,7 +75,7 @@ def migrate_reference(draft: Draft, ref: Reference, is_whole_item: bool = False)
         return _column(draft, ref, spelling, is_whole_item)
     if ref.meaning is AMBIGUOUS or (ref.meaning is ROW and _may_be_changed_column(draft, ref)):
         return _ambiguous(draft, ref, spelling)
-    if ref.source and _shows_its_keys(ref) and draft.alters_columns(ref.source):
+    if ref.source and _is_altered_row(draft, ref, ref.source):
         message = (
             f"the whole row of {source_name(draft.bindings, ref.source)} would have other keys"
         )
@@ -90,13 +90,14 @@ def migrate_reference(draft: Draft, ref: Reference, is_whole_item: bool = False)
     return edits[-1][2] if edits and ref.meaning is ROW else spelling
 
 
-def _shows_its_keys(ref: Reference) -> bool:
-    """A row does, unless one field is picked or it is only counted. A variable may be no row."""
-    if ref.meaning is VALUE:
-        table = ref.source.table if ref.source else None
-        return bool(table and table.steps)
-    is_counted = ref.node is not None and ref.node.parent.key == "count"
-    return ref.meaning is ROW and not ref.has_fields and not is_counted
+def _is_altered_row(draft: Draft, ref: Reference, source: Source) -> bool:
+    """Its keys show, unless one field is picked, or it is only counted or tested for NULL."""
+    if ref.meaning is VALUE:  # A variable may be no row.
+        return bool(source.table and source.table.steps) and draft.alters_columns(source)
+    place = ref.node.parent.key if ref.node is not None else ""
+    if ref.meaning is not ROW or ref.has_fields or place == "count":
+        return False
+    return draft.is_reshaped(source) if place == "is" else draft.alters_columns(source)
 
 
 def _output(draft: Draft, ref: Reference, spelling: str, kept: Value | None) -> str:
