@@ -107,6 +107,8 @@ class Dialect:
     """Other clauses do not find an unaliased column through the select list."""
     ordering_sees_outer = True
     """ORDER BY can name an outer query's column."""
+    outer_columns_beat_outputs = _words("")
+    """The clauses in which an outer query's column comes before an output."""
     windows_see_outputs = False
     """PARTITION BY and a window's ORDER BY may mean an output, even a later one."""
     terms_see_behind_aliases = False
@@ -500,6 +502,7 @@ class DuckDB(Dialect, names="duckdb"):
     struct_fields = True
     methods_on_columns = True
     rows_beat_outer_names = True
+    outer_columns_beat_outputs = _words("qualify")
     merged_columns_win = True
     writes_through_ctes = _words("update delete merge")
     returning_ignores_alias = _words("insert")

@@ -30,8 +30,8 @@ def bind_bare(binder: Binder, ref: Reference) -> None:
     while scope is not None:
         owners = scope.owners(key)
         selection = scope.selection
-        if len(owners) > 1 and dialect.merged_columns_win:
-            owners = [owner for owner in owners if type(owner) is Merge] or owners
+        if len(owners) > 1:
+            owners = winners(binder, owners)
         if selection and key in selection.shape.by_key and not doubts:
             rule = dialect.outputs.get(scope.clause, NEVER)
             if rule is not NEVER and _bind_output(binder, ref, scope, rule, owners):
@@ -59,6 +59,11 @@ def bind_bare(binder: Binder, ref: Reference) -> None:
     if not _is_no_column(binder, ref):
         _bind_on_trust(binder, ref, doubts)
     return None
+
+
+def winners(binder: Binder, owners: Owners) -> Owners:
+    merged = [owner for owner in owners if type(owner) is Merge]
+    return merged if merged and binder.dialect.merged_columns_win else owners
 
 
 def _tries_outputs_first(binder: Binder, ref: Reference, scope: Scope) -> bool:
@@ -186,6 +191,9 @@ def _is_left_to_from(
 ) -> bool:
     """Under a rule that does not put outputs first: whether FROM surely decides what it means."""
     if not owners and ref.key in scope.by_name and _is_row_here(binder, ref, scope):
+        return True
+    looks_outward = not owners and scope.clause in binder.dialect.outer_columns_beat_outputs
+    if looks_outward and any(outer.owners(ref.key) for outer in scope.outers):
         return True
     if any(type(owner) is Source and ref.key not in owner.shape.by_key for owner in owners):
         return True  # NATURAL may have merged them.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalias.parse.lexer import MASK
 from sqlalias.resolve.binder import Binder, Node
 from sqlalias.resolve.bindings import Kind, Meaning, Name, Reference, Source
-from sqlalias.resolve.names import COLUMN, VALUE, bind_bare, bind_to
+from sqlalias.resolve.names import COLUMN, VALUE, bind_bare, bind_to, winners
 from sqlalias.resolve.scope import Scope
 
 
@@ -82,8 +82,8 @@ def _qualified(
     if home.outer and source.shape.is_open and binder.dialect.qualifiers_look_outward:
         _note_outer_namesake(ref, source, home.outer)
     if scope is not home and binder.dialect.struct_fields:  # It is tried as a field first.
-        nearer = (owner for level in scope.chain(home) for owner in level.owners(parts[0].key))
-        binder.bindings.contested.update(ref for _ in nearer)
+        nearer = (winners(binder, level.owners(parts[0].key)) for level in scope.chain(home))
+        binder.bindings.contested.update(ref for owners in nearer for _ in owners)
     if size + 1 < len(parts):
         ref.has_fields = True
         source.keeps_alias |= binder.dialect.dot_access_needs_alias

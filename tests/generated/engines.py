@@ -14,7 +14,7 @@ FEATURES = {
     "duckdb": """full_join lateral distinct_on qualify update_from delete_using on_conflict
         returning update_returning outputs_in_where outputs_in_having outputs_in_select
         alias_columns cte_before_dml merge exclude rollup bracketed_branches filter
-        row_assignment whole_rows values series""",
+        row_assignment whole_rows values series fields""",
     "postgres": """full_join lateral distinct_on update_from delete_using on_conflict returning
         update_returning alias_columns cte_before_dml merge bracketed_branches exact_headers
         join_alias rollup filter row_assignment whole_rows values series locks""",

@@ -37,7 +37,10 @@ class NameWriter:
     ) -> None:
         self.random, self.engine, self.key_joins = random, engine, key_joins
         self.has_schema = has_schema
-        """Without one the tool takes `t.c` for the nearest t's, so no query looks past that t."""
+        """Without one the tool takes `t.c` for the nearest t's, so no query looks past that t.
+
+        Nor does it look past a column called t, where that could have a field c.
+        """
         self.top = Scope(relations)
         in_use = [*relations, *(column for columns in relations.values() for column in columns)]
         self.names = [*in_use, *SPARE_NAMES]
@@ -80,11 +83,15 @@ class NameWriter:
 
     def named_column(self, scope: Scope) -> tuple[str, str]:
         """Its text and its name."""
-        sources, hidden = scope.sources, set()
+        sources, hidden, fields = scope.sources, set(), set()
         while scope.outer and scope.outer.sources and self.chance(0.25):
-            hidden |= {source.name for source in scope.sources if not self.has_schema}
+            for source in () if self.has_schema else scope.sources:
+                fields.update(source.columns if "fields" in self.engine.features else ())
+                hidden |= {source.name, *fields}
             scope = scope.outer
-            sources = [source for source in scope.sources if source.name not in hidden] or sources
+            sources = [
+                s for s in scope.sources if s.name not in hidden and s.table not in fields
+            ] or sources
         source = self.random.choice(sources)
         name = self.random.choice(source.columns)
         is_bare = self.chance(0.6 if scope.shown.count(name) == 1 else 0.01)

@@ -16,6 +16,7 @@ from sqlalias.rewrite.migrate.outputs import (
     plan_outputs,
 )
 from sqlalias.rewrite.migrate.references import migrate_references
+from sqlalias.rewrite.migrate.rivals import check_outer_qualifiers
 from sqlalias.rewrite.migrate.tables import rename_tables
 from sqlalias.rewrite.proof import Claim, Claims, ProofError, prove
 from sqlalias.source import Span
@@ -74,6 +75,7 @@ def _draft(bindings: Bindings, catalog: MigratedCatalog, repairs: Repairs) -> Dr
     migrate_references(draft)
     keep_made_up_headers(draft)
     check_unspelled_columns(draft)
+    check_outer_qualifiers(draft)
     _check_lost_names(draft)
     draft.finish()
     return draft

@@ -1,4 +1,4 @@
-"""Whether a bare name may come to mean something else, in ways that the proof cannot see."""
+"""Whether a name may come to mean something else, in ways that the proof cannot see."""
 
 from sqlalias.dialects import NEVER
 from sqlalias.resolve.bindings import Meaning, Reference
@@ -64,3 +64,15 @@ def meets_new_name(draft: Draft, ref: Reference) -> bool:
         if (source is not ref.source or ref.meaning is ROW) and draft.gains(source, ref.key):
             return True
     return False
+
+
+def check_outer_qualifiers(draft: Draft) -> None:
+    """Where columns have fields, a new column of a nearer table can capture a qualifier."""
+    for ref in draft.bindings.references if draft.dialect.struct_fields else ():
+        if ref.scope is ref.home or not (ref.qualifier and ref.source):
+            continue
+        name = draft.qualifier(ref.source)
+        nearer = (source for scope in ref.scope.chain(ref.home) for source in scope.open_sources)
+        if any(draft.gains(source, draft.dialect.keys[name]) for source in nearer):
+            message = f"`{name}` would mean a column here"
+            draft.block(ref, "name-clash", message, "give its table another alias, and run again")
