@@ -127,10 +127,14 @@ class Dialect:
     """column.method()."""
     qualifiers_look_outward = False
     """`t.c` skips a nearer t that has no column c."""
+    aliases_take_prefixes = False
+    """`main.o.id` finds `orders o`."""
     implicit_recursion = False
     forward_ctes = False
     recursive_sees_all = False
     """Under WITH RECURSIVE each CTE hides a table of its name from all of them, anchors too."""
+    column_lists_reach_inside = False
+    """In MariaDB, the ORDER BY of a CTE's set operation sees the names in the CTE's list."""
     inner_with_may_hide_ctes = False
     """From a nested WITH, MariaDB finds a table where MySQL finds the outer CTE of that name."""
     implicit_lateral = False
@@ -290,6 +294,7 @@ class MySQL(Dialect, names="mysql doris starrocks singlestore"):
     clients = _words("mysql")
     hints = True
     reserved_words = reserved.MYSQL
+    column_lists_reach_inside = True
     inner_with_may_hide_ctes = True
     non_columns = Dialect.non_columns | _words("utc_date utc_time utc_timestamp _rowid")
     doubtful_columns = frozenset()
@@ -332,6 +337,7 @@ class SQLite(Dialect, names="sqlite"):
     outputs = _outputs(FALLBACK, select=NEVER, window=NEVER, order_collated=FIRST)
     whole_rows = False
     implicit_recursion = True
+    aliases_take_prefixes = True
     forward_ctes = True
     qualifiers_look_outward = True
     only_aliases_are_outputs = True

@@ -18,6 +18,8 @@ def report_unbound_names(draft: Draft) -> None:
     sources = draft.bindings.sources
     unknown = [s for s in sources if s.kind is Kind.TABLE and s.table and not s.table.steps]
     _old_columns(draft, unknown)
+    if draft.bindings.foreign_names and not draft.is_done:
+        _old_fields(draft)
     for source in unknown:
         if source.name and not source.is_templated and not draft.catalog.find(source.path):
             _unknown_table(draft, source)
@@ -46,6 +48,17 @@ def _old_columns(draft: Draft, unknown: list[Source]) -> None:
     for ref in unshown:
         if ref.name_start not in edited and (entry := _entry_for(ref, draft.changes)):
             _remark(draft, ref, entry, "in a statement that fits neither schema")
+
+
+def _old_fields(draft: Draft) -> None:
+    """After a qualifier that means nothing we know."""
+    parsed, retired = draft.bindings.parsed, draft.changes.retired
+    for ref in draft.bindings.references:
+        i = parsed.index(ref.end) if ref.meaning is Meaning.UNKNOWN and ref.has_fields else -1
+        while parsed.word(i) == "." and parsed.word(i + 1):
+            if entry := retired.get(parsed.texts[i + 1].lower()):
+                _remark(draft, parsed.span(i + 1), entry, "after a name that is no table here")
+            i += 2
 
 
 def _entry_for(ref: Reference, changes: Changes) -> Entry | None:

@@ -58,6 +58,8 @@ class Source:
     keeps_alias = False
     """The engine needs or shows the alias."""
     takes_alias = True
+    alias_takes_prefix = False
+    """Its schema's name may stand before its alias."""
     name_needs_alias = False
     """Its name is known, but only an alias can qualify a column: `p.d.t`, or dbt's ref."""
     is_templated = False

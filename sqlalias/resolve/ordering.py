@@ -26,6 +26,8 @@ def read_group(binder: Binder, group: Node, scope: Scope) -> None:
         elif type(term) is exp.Column:
             scope.clause = "group"
             ref = read_column(binder, term, scope)
+            if ref and ref.output and not ref.column:  # The alias of a column groups that column.
+                ref = ref.output.header
         elif type(term) is exp.Literal:
             selection.counts_columns = selection.is_grouped_by_output = True
             ref = _column_at(selection, term.name)

@@ -26,9 +26,9 @@ def find_source(
 
 
 def _has_prefix(source: Source, parts: Sequence[Name]) -> bool:
-    if source.alias or source.kind is not Kind.TABLE:
+    if (source.alias and not source.alias_takes_prefix) or source.kind is not Kind.TABLE:
         return False
-    pairs = zip(reversed(parts), reversed(source.name))
+    pairs = zip(reversed(parts[:-1]), reversed(source.name[:-1]))
     return all(part.key == written.key for part, written in pairs)
 
 

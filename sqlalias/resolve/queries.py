@@ -68,7 +68,10 @@ def _read_ctes(binder: Binder, with_: Node, outer: Scope | None) -> None:
             cte.shape = renamed_shape(selection.shape, listed) if listed else selection.shape
             cte.selection, visible[key] = selection, cte
             selection.counts_columns |= bool(listed)
-            if listed and len(listed) >= len(selection.shape.columns):
+            is_ordered = isinstance(node.this, exp.SetOperation) and node.this.args.get("order")
+            if listed and is_ordered and binder.dialect.column_lists_reach_inside:
+                selection.use = Use.FIXED
+            elif listed and len(listed) >= len(selection.shape.columns):
                 selection.use = Use.POSITIONAL
 
         cte.bind, enclosing, binder.ctes = None, binder.ctes, in_sight

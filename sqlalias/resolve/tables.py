@@ -138,6 +138,8 @@ def apply_alias(binder: Binder, source: Source, alias: Node) -> None:
         return
     if name := binder.name(alias.args.get("this")):
         source.alias, source.key = name, name.key
+        if binder.dialect.aliases_take_prefixes:
+            source.alias_takes_prefix = True
         if MASK in name.key or _template_follows(binder, name.end):
             source.keeps_alias = True
         if source.position < 0:

@@ -42,6 +42,7 @@ def starred_joins(bindings: Bindings) -> set[Join]:
 
 def means_the_same_with_on(bindings: Bindings, join: Join) -> bool:
     template = bindings.query.template
+    outputs = (ref for ref in bindings.contested if ref.meaning is Meaning.OUTPUT)
     return (
         join.is_known
         and join.is_equality
@@ -49,7 +50,7 @@ def means_the_same_with_on(bindings: Bindings, join: Join) -> bool:
         and not join.scope.has_unseen_sources
         and not _feeds_unknown_join(join)
         and not (bindings.dialect.brackets_reorder_star and join.first)
-        and not any(ref.scope is join.scope and rests_on_joins(ref) for ref in bindings.contested)
+        and not any(ref.scope is join.scope and rests_on_joins(ref) for ref in outputs)
         and not any(source.takes_all_columns for source in join.scope.sources)
         and not (template and any(merge.key.lower() in template.words for merge in join.merges))
         and all(_uses_survive(merge) for merge in join.merges)

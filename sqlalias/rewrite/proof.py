@@ -158,23 +158,32 @@ def _require_claims(old: Bindings, new: Bindings, found: list[Reading], claims: 
     wrong = [
         claim for claim, now in zip(expected, found) if claim[1] != now and claim[1] is not None
     ]
-    if new.contested:
+    if new.contested or any(selection.has_branches for selection in new.selections):
         wrong += [
             claim
             for claim, ref in zip(expected, in_order(new))
-            if new.contested[ref] > (old.contested[claim.reference] if claim.reference else 0)
-            or (ref in new.contested and _rank(ref) != _rank(claim.reference))
+            if (ref.output or ref in new.contested)
+            and _has_new_rival(old, claim.reference, new, ref)
         ]
     if wrong:
         raise ProofError("a name would mean something else", wrong)
 
 
-def _rank(ref: Reference | None) -> int:
-    """Which of several outputs with one name it means."""
-    if ref is None or ref.output is None:
-        return 0
-    column, columns = ref.output.column, ref.output.selection.shape.columns
-    return sum(other.key == column.key for other in takewhile(partial(is_not, column), columns))
+def _has_new_rival(old: Bindings, was: Reference | None, new: Bindings, now: Reference) -> bool:
+    if was is None:
+        return now in new.contested
+    if new.contested[now] > old.contested[was]:
+        return True
+    return bool(was.output and now.output) and _rank(was) != _rank(now)
+
+
+def _rank(ref: Reference) -> int:
+    """Which output it means: by position after a set operation, else among those of its name."""
+    assert ref.output
+    column, selection = ref.output.column, ref.output.selection
+    earlier = takewhile(partial(is_not, column), selection.shape.columns)
+    is_positional = ref.scope is not selection.scope and ref.clause == "order"
+    return sum(is_positional or other.key == column.key for other in earlier)
 
 
 def _require_no_new_twins(old: Bindings, new: Bindings, same: Mapping[Source, Source]) -> None:

@@ -23,7 +23,8 @@ FEATURES = {
 }
 PREFIXES = {"sqlite": "main.", "duckdb": "main.", "postgres": "public."}
 # Once MariaDB has merged a subquery or view, a window can find that one's own columns by mistake.
-NO_MERGING = "set optimizer_switch = 'derived_merge=off'"
+# A condition that it pushes into a subquery's HAVING can turn ambiguous there.
+NO_MERGING = "set optimizer_switch = 'derived_merge=off,condition_pushdown_for_derived=off'"
 # Now and then a statement joins everything to everything, or recurses without end.
 MOST_ROWS, MOST_SECONDS = 2000, 3
 

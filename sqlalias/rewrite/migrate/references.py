@@ -47,11 +47,7 @@ def _stays(draft: Draft, ref: Reference) -> bool:
     if ref.key in change.columns or change.table.loosely_named:
         return False
     qualifier = ref.qualifier
-    return (
-        not qualifier
-        or bool(source.alias)
-        or (len(qualifier) == 1 and source not in draft.qualifiers)
-    )
+    return not qualifier or (len(qualifier) == 1 and source not in draft.qualifiers)
 
 
 def migrate_reference(draft: Draft, ref: Reference, is_whole_item: bool = False) -> str:

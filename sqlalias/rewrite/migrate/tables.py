@@ -177,8 +177,15 @@ def requalify(draft: Draft, ref: Reference) -> list[Edit]:
     parts = list(ref.qualifier)
     if ref.meaning is not Meaning.COLUMN:
         parts.append(Name.at(ref.name_start, ref.end, ref.key))
-    if not parts or (source.alias and parts[-1].key == source.key and len(parts) == 1):
+    if not parts:
         return []
+    if (
+        source.alias
+        and parts[-1].key == source.key
+        and (len(parts) == 1 or source.alias_takes_prefix)
+    ):
+        may_move = len(parts) > 1 and (change.entry or draft.changes.schemas)
+        return [(parts[0].start, parts[-1].end, draft.bindings.text(parts[-1]))] if may_move else []
     written = tuple(sql[part.start : part.end] for part in parts)
     new = draft.changes.new_path(written, change)
     if (
