@@ -269,6 +269,15 @@ class Output:
         header = self.header
         return self.item is None or (header is not None and header.key == self.column.key)
 
+    @property
+    def namesakes(self) -> list[Column]:
+        """The columns that have its name, if they hold different values."""
+        shape = self.selection.shape
+        if len(shape.columns) == len(shape.by_key):
+            return []
+        same = [column for column in shape.columns if column.key == self.column.key]
+        return same if len(same) > 1 and not self.selection.shows_one_value(self.column.key) else []
+
 
 class Selection:
     """A select list or RETURNING list."""
@@ -290,6 +299,16 @@ class Selection:
     @property
     def names_matter(self) -> bool:
         return self.use not in (Use.POSITIONAL, Use.IGNORED)
+
+    def shows_one_value(self, key: str) -> bool:
+        values: set[object] = set()
+        for entry in self.entries:
+            if isinstance(entry, Star):
+                values.update((s, c) for s, c, _ in entry.columns if c.key == key)
+            elif entry.column.key == key:
+                header = entry.header if entry.is_plain else None
+                values.add((header.source, header.column) if header and header.column else entry)
+        return len(values) == 1
 
     def output(self, key: str) -> Output | None:
         """Among the entries so far. An alias wins over a column that has the same name."""

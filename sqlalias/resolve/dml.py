@@ -226,6 +226,7 @@ def _delete(binder: Binder, node: Node, scope: Scope) -> Source:
 def _merge(binder: Binder, node: Node, scope: Scope) -> Source:
     args = node.args
     target = _target(binder, args["this"], scope)
+    scope.lateral_floor = len(scope.sources)
     _read_beside_target(binder, [args["using"]], scope)
     read(binder, args.get("on"), scope)
     scope.clause = "where"

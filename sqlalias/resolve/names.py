@@ -163,7 +163,7 @@ def _bind_output(
             _doubt(ref, owners or scope.open_sources)
             ref.output = output
             return True
-    bind_through(binder, ref, output, scope, reaches_column=output.is_just_a_column)
+    bind_through(binder, ref, output, scope, output.is_just_a_column and not output.namesakes)
     return True
 
 

@@ -79,26 +79,31 @@ def read_order(binder: Binder, terms: list[Node], scope: Scope) -> None:
             ref.stays_bare |= ref.scope is scope and ref.home not in (None, scope)
 
 
-def doubt_merged_terms(scope: Scope, selection: Selection) -> None:
+def doubt_merged_terms(binder: Binder, scope: Scope, selection: Selection) -> None:
     """After an outer join, a term that FROM binds to the merged column may mean the other side's.
 
-    That is so where the select list shows the other side's column, even under an alias.
+    That is so where the select list shows that column, even under an alias, or a window names it.
     """
     items = (entry for entry in selection.entries if isinstance(entry, Item) and entry.is_plain)
     shown = [item.header for item in items if item.alias and item.header]
-    for merge in (merge for join in scope.joins for merge in join.merges):
-        rivals = [
-            h.source for h in shown if h.key == merge.key and h.source is not source_of(merge)
-        ]
-        for ref in list(merge.uses) if rivals and merge.join.side else ():
-            in_window = ref.node is not None and ref.node.find_ancestor(exp.Window)
-            if ref.scope is scope and (ref.clause == "order" or in_window):
-                merge.uses.remove(ref)
-                ref.meaning, ref.candidates = (
-                    Meaning.AMBIGUOUS,
-                    [*filter(None, [ref.source, *rivals])],
-                )
-                ref.source = ref.column = ref.merge = None
+    windowed = [ref for ref in binder.references if ref.scope is scope and _is_in_window(ref)]
+    for ref in [
+        *windowed,
+        *(r for r in binder.references if r.scope is scope and r.clause == "order"),
+    ]:
+        if (merge := ref.merge) is None or not merge.join.side:
+            continue
+        named = [*shown, *windowed] if _is_in_window(ref) else shown
+        if rivals := [
+            r.source for r in named if r.key == ref.key and r.source and r.source is not ref.source
+        ]:
+            merge.uses.remove(ref)
+            ref.meaning, ref.candidates = Meaning.AMBIGUOUS, [*filter(None, [ref.source]), *rivals]
+            ref.source = ref.column = ref.merge = None
+
+
+def _is_in_window(ref: Reference) -> bool:
+    return ref.node is not None and ref.node.find_ancestor(exp.Window) is not None
 
 
 def read_tail(binder: Binder, node: Node, branches: list[Selection], outer: Scope | None) -> None:

@@ -65,6 +65,8 @@ def _bind_in_window(binder: Binder, ref: Reference, selection: Selection) -> Non
         binder.bindings.contested[ref] += 1
     elif ref.meaning is Meaning.UNKNOWN:
         ref.meaning, ref.output = Meaning.OUTPUT, output
+    elif ref.meaning is Meaning.AMBIGUOUS:
+        ref.output = output
     elif ref.source and ref.meaning is Meaning.COLUMN:
         ref.meaning, ref.output, ref.candidates = Meaning.AMBIGUOUS, output, [ref.source]
         ref.source = ref.column = ref.merge = None

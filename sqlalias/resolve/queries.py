@@ -131,7 +131,7 @@ def _select(binder: Binder, node: Node, outer: Scope | None, use: Use) -> Select
         if part := args.get(clause):
             read_order(binder, part.expressions, scope)
     if scope.joins and binder.dialect.terms_see_behind_aliases:
-        doubt_merged_terms(scope, selection)
+        doubt_merged_terms(binder, scope, selection)
     scope.clause = "other"
     read(binder, [value for key, value in args.items() if value and key not in READ_IN_TURN], scope)
     for lock in args.get("locks") or ():

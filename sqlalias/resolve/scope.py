@@ -21,6 +21,8 @@ class Scope:
     clause = "on"
     floor = 0
     """Sources before this one are out of sight, as those before a comma are from an ON."""
+    lateral_floor = 0
+    """Those before this one are out of a lateral source's sight too."""
     selection: Selection | None = None
     grouped: Mapping[str, Sequence[Reference]] = MappingProxyType({})
     """The columns in GROUP BY, by their keys."""
@@ -59,7 +61,7 @@ class Scope:
     @contextmanager
     def seen_laterally(self) -> Iterator[None]:
         """A lateral source sees all that stands before it, outside its brackets too."""
-        floor, self.floor = self.floor, 0
+        floor, self.floor = self.floor, self.lateral_floor
         with self.outer.seen_laterally() if self.outer and self.is_join_group else nullcontext():
             yield
         self.floor = floor

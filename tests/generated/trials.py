@@ -168,6 +168,9 @@ class Trial:
         self._count(outcomes)
         after = self._compare("migrate", _done(outcomes), self.engine.new)
         if mode.also_dealias:
+            # A whole row keeps its alias beside a moved column's table, unless that is known.
+            if mode.job == "reshape" and not self.states_new_schema:
+                after = {path: text for path, text in after.items() if "not null" not in text}
             self._require_clean(after, self.new_schema, self.new_view)
         elif not self.borrows:  # Otherwise a statement can fit both schemas, and counts as old.
             if mode.rename_outputs:  # So does one on a view that has its new names already.

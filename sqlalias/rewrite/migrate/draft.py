@@ -213,7 +213,8 @@ class Draft(Findings):
 
     def new_keys_of(self, source: Source) -> list[str]:
         """The columns that it will have."""
-        if change := self.table_changes.get(source):
+        change = self.table_changes.get(source)
+        if change and source.shape is change.table.shape:  # Its alias has no column list.
             return [column.key for column in change.new.shape.columns]
         keys = [self.dialect.keys[self.new_name(source, column)] for column in source.shape.columns]
         inner = (

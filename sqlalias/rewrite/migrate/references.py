@@ -12,6 +12,7 @@ from sqlalias.rewrite.migrate.rivals import (
     loses_merge,
     meets_new_name,
     needs_qualifier,
+    respells,
     would_fit_old_schema,
 )
 from sqlalias.rewrite.migrate.tables import requalify
@@ -54,8 +55,17 @@ def migrate_reference(draft: Draft, ref: Reference, is_whole_item: bool = False)
     """Returns the name that it ends in afterwards; empty if it is no longer just a name."""
     spelling = draft.bindings.spelling(ref)
     kept = draft.kept_names.get((ref.output.selection, ref.output.column)) if ref.output else None
+    is_exposed = ref.meaning is OUTPUT and needs_qualifier(draft, ref)
+    if (
+        ref.meaning is OUTPUT
+        and ref.output
+        and ref.output.namesakes
+        and (is_exposed or respells(draft, ref.output))
+    ):
+        message = f"`{spelling}` names several outputs, and engines differ on which"
+        draft.block(ref, "name-clash", message, "give them different names, and run again")
     is_unmerged = ref.meaning is OUTPUT and ref.clause != "order" and loses_merge(draft, ref)
-    if is_unmerged or (ref.meaning is OUTPUT and needs_qualifier(draft, ref)):
+    if is_unmerged or is_exposed:
         if value := _without_output_name(draft, ref):
             draft.edits.append((ref.start, ref.end, value.text))
             draft.claim(ref.start, value.readings, ref)
@@ -118,11 +128,8 @@ def _without_output_name(draft: Draft, ref: Reference) -> Value | None:
     """A new column would capture the output's name, so its column or its position stands in."""
     assert ref.output
     selection = ref.output.selection
-    if sum(column.key == ref.key for column in selection.shape.columns) > 1:
-        message = (
-            f"`{draft.bindings.spelling(ref)}` names several outputs, and engines differ on which"
-        )
-        draft.block(ref, "name-clash", message, "give them different names, and run again")
+    if ref.output.namesakes:
+        return None
     header = ref.output.header if ref.scope is selection.scope else None
     is_own = header is not None and header.home is ref.scope and header.meaning is COLUMN
     if is_own and header and header.source and header.column:
@@ -197,8 +204,12 @@ def _column(draft: Draft, ref: Reference, spelling: str, is_whole_item: bool) ->
         value = Value(
             name, [reading_of(ref, lambda source: source, draft.dialect.keys[name])], name
         )
-        if fate and ref.merge.is_a_plain_column and would_fit_old_schema(draft, ref, fate.new):
-            value = named(draft, source, name, qualifier)
+        is_exposed = draft.has_unseen_renames and meets_new_name(draft, ref)
+        if not ref.merge.is_a_plain_column:
+            if is_exposed:
+                draft.block(ref, "merged-column", f"another table may get a column `{name}` too")
+        elif is_exposed or (fate and would_fit_old_schema(draft, ref, fate.new)):
+            value = named(draft, source, name, draft.qualifier(source))
         if fate:
             draft.take_fate(ref, column, fate)
     else:

@@ -1,7 +1,7 @@
 """Whether a name may come to mean something else, in ways that the proof cannot see."""
 
 from sqlalias.dialects import NEVER
-from sqlalias.resolve.bindings import Meaning, Reference
+from sqlalias.resolve.bindings import Item, Meaning, Output, Reference
 from sqlalias.rewrite.joins import rests_on_joins
 from sqlalias.rewrite.migrate.draft import Draft
 from sqlalias.rewrite.migrate.joins import is_converted
@@ -20,6 +20,8 @@ def needs_qualifier(draft: Draft, ref: Reference) -> bool:
         and rests_on_joins(ref)
         and any(is_converted(draft, j) for j in ref.scope.joins)
     ):
+        return True
+    if is_contested and ref.meaning is not OUTPUT and ref.output and loses_merge(draft, ref):
         return True
     if is_contested and ref.meaning is OUTPUT and ref.output:
         return ref.output.column in draft.output_fates.get(ref.output.selection, ())
@@ -64,6 +66,19 @@ def meets_new_name(draft: Draft, ref: Reference) -> bool:
         if (source is not ref.source or ref.meaning is ROW) and draft.gains(source, ref.key):
             return True
     return False
+
+
+def respells(draft: Draft, output: Output) -> bool:
+    """Whether a namesake gets another name or an alias, or comes out from under a star."""
+    if draft.dialect.only_aliases_are_outputs:
+        return False  # The first alias wins, which the proof can see.
+    selection = output.selection
+    items = {entry.column for entry in selection.entries if isinstance(entry, Item)}
+    return any(
+        column in draft.output_fates.get(selection, ())
+        or (selection, column) in (draft.kept_names if column in items else draft.output_values)
+        for column in output.namesakes
+    )
 
 
 def check_outer_qualifiers(draft: Draft) -> None:
