@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from sqlalias.dialects import FALLBACK, FIRST, NEVER, UNAGGREGATED, UNGROUPED, UNSURE, Outputs
 from sqlalias.parse.lexer import MASK
+from sqlalias.parse.pieces import Use
 from sqlalias.resolve.binder import Binder, Node
 from sqlalias.resolve.bindings import Meaning, Merge, Output, Reference, Source, source_of
 from sqlalias.resolve.non_columns import KEYWORD_ARGUMENTS, is_keyword_argument
@@ -149,6 +150,8 @@ def _bind_output(
         return False
     item = output.item
     if item and not item.alias and binder.dialect.only_aliases_are_outputs:
+        return False
+    if item is None and scope.selection.use is Use.IGNORED and binder.dialect.exists_shrinks_star:
         return False
     if _has_rivals(ref, scope, rule, owners, output.is_just_a_column):
         binder.bindings.contested[ref] += 1
