@@ -189,6 +189,8 @@ class Dialect:
     parameters_beat_columns = False
     """Also in a function whose body is one query."""
     variables_hide_tables = False
+    script_variables = False
+    """A DECLARE outside any routine holds for the rest of the script."""
     declare_sections = False
     """One DECLARE, or a routine's IS, opens many declarations."""
     trigger_rows = _words("new old")
@@ -467,6 +469,7 @@ class BigQuery(Dialect, names="bigquery"):
     paths_in_one_quote = True
     made_up_headers = False
     variables_hide_tables = True
+    script_variables = True
 
 
 class Databricks(Dialect, names="databricks spark spark2 hive"):
@@ -478,6 +481,7 @@ class Databricks(Dialect, names="databricks spark spark2 hive"):
     non_ascii_names = False
     names_in_strings = r"(?:identifier|skew)\s*\(\s*'(\w+)"
     variables_hide_tables = True
+    script_variables = True
     reserved_words = reserved.DATABRICKS
     non_columns = Dialect.non_columns | _words("_metadata grouping__id")
     doubtful_columns = _words("user")

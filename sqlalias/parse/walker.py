@@ -45,13 +45,14 @@ class Walker(Picker):
         super().__init__(declared, use)
         self.read_body = read_body
         self.in_routine = self._nested = nested
+        self._script_level = declared if self.dialect.script_variables else None
         self._specifications: dict[str, Declarations] = {}
         """What each package's specification declares, which its body can see."""
 
     def end_batch(self) -> None:
         if not self._nested:
             context = Context(search_path=self.declared.context.search_path)
-            self.declared = Declarations(self.dialect, context)
+            self.declared = self._script_level or Declarations(self.dialect, context)
             self.in_routine = self.returns_table = False
 
     def walk(self, sql: str, place: Place) -> Iterator[Piece]:

@@ -79,33 +79,6 @@ def read_order(binder: Binder, terms: list[Node], scope: Scope) -> None:
             ref.stays_bare |= ref.scope is scope and ref.home not in (None, scope)
 
 
-def doubt_merged_terms(binder: Binder, scope: Scope, selection: Selection) -> None:
-    """After an outer join, a term that FROM binds to the merged column may mean the other side's.
-
-    That is so where the select list shows that column, even under an alias, or a window names it.
-    """
-    items = (entry for entry in selection.entries if isinstance(entry, Item) and entry.is_plain)
-    shown = [item.header for item in items if item.alias and item.header]
-    windowed = [ref for ref in binder.references if ref.scope is scope and _is_in_window(ref)]
-    for ref in [
-        *windowed,
-        *(r for r in binder.references if r.scope is scope and r.clause == "order"),
-    ]:
-        if (merge := ref.merge) is None or not merge.join.side:
-            continue
-        named = [*shown, *windowed] if _is_in_window(ref) else shown
-        if rivals := [
-            r.source for r in named if r.key == ref.key and r.source and r.source is not ref.source
-        ]:
-            merge.uses.remove(ref)
-            ref.meaning, ref.candidates = Meaning.AMBIGUOUS, [*filter(None, [ref.source]), *rivals]
-            ref.source = ref.column = ref.merge = None
-
-
-def _is_in_window(ref: Reference) -> bool:
-    return ref.node is not None and ref.node.find_ancestor(exp.Window) is not None
-
-
 def read_tail(binder: Binder, node: Node, branches: list[Selection], outer: Scope | None) -> None:
     """ORDER BY after a set operation or brackets, whose names are outputs."""
     args = node.args

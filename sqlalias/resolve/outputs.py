@@ -4,13 +4,14 @@ from sqlglot import exp
 
 from sqlalias.catalog.columns import normal_type
 from sqlalias.catalog.model import Column
-from sqlalias.dialects import CLOSING_QUOTE, NEVER
+from sqlalias.dialects import CLOSING_QUOTE
 from sqlalias.parse.lexer import MASK
 from sqlalias.parse.pieces import Use
 from sqlalias.resolve.binder import Binder, Node
-from sqlalias.resolve.bindings import Item, Meaning, Reference, Selection
+from sqlalias.resolve.bindings import Item, Reference, Selection
 from sqlalias.resolve.columns import read_column
 from sqlalias.resolve.expressions import read
+from sqlalias.resolve.later_outputs import meet_later_outputs
 from sqlalias.resolve.scope import Scope
 from sqlalias.resolve.stars import read_star
 
@@ -29,47 +30,9 @@ def read_outputs(binder: Binder, nodes: list[Node], scope: Scope, use: Use) -> S
             item = _read_item(binder, node, selection)
             selection.entries.append(item)
             selection.shape.add(item.column)
-    dialect = binder.dialect
-    if dialect.windows_see_outputs or (scope.outer and dialect.outputs["select"] is not NEVER):
-        for ref in binder.bindings.references[first:]:
-            if ref.scope is scope and not ref.qualifier and ref.key in selection.shape.by_key:
-                _meet_later_output(binder, ref, selection)
+    meet_later_outputs(binder, selection, first)
     binder.bindings.selections.append(selection)
     return selection
-
-
-def _meet_later_output(binder: Binder, ref: Reference, selection: Selection) -> None:
-    """For a name in the select list that the whole list turns out to have as an output."""
-    if binder.dialect.windows_see_outputs:
-        _bind_in_window(binder, ref, selection)
-    elif ref.home not in (None, selection.scope):  # The alias may hide the outer query's column.
-        output = selection.output(ref.key)
-        if output and output.item and output.item.alias:
-            binder.bindings.contested[ref] += 1
-
-
-def _bind_in_window(binder: Binder, ref: Reference, selection: Selection) -> None:
-    """MariaDB takes a window's term for an output before a column, and MySQL for a column."""
-    node = ref.node
-    while node is not None and not isinstance(node.parent, exp.Window | exp.Select):
-        node = node.parent
-    output = selection.output(ref.key)
-    if node is None or node.arg_key not in ("partition_by", "order") or output is None:
-        return
-    header = output.header
-    shown = (header.source, header.key) if header else (output.source, output.column.key)
-    if shown == (ref.source, ref.key) and (header or not output.item):
-        return
-    own = output.item.references if output.item else range(0)
-    if ref in binder.bindings.references[own.start : own.stop]:  # An output cannot order itself.
-        binder.bindings.contested[ref] += 1
-    elif ref.meaning is Meaning.UNKNOWN:
-        ref.meaning, ref.output = Meaning.OUTPUT, output
-    elif ref.meaning is Meaning.AMBIGUOUS:
-        ref.output = output
-    elif ref.source and ref.meaning is Meaning.COLUMN:
-        ref.meaning, ref.output, ref.candidates = Meaning.AMBIGUOUS, output, [ref.source]
-        ref.source = ref.column = ref.merge = None
 
 
 def _read_item(binder: Binder, node: Node, selection: Selection) -> Item:

@@ -6,18 +6,18 @@ from functools import partial
 from sqlglot import exp
 
 from sqlalias.catalog.model import Column, Shape
+from sqlalias.dialects import NEVER
 from sqlalias.parse.pieces import Use
 from sqlalias.resolve.binder import Binder, Cte, Node
 from sqlalias.resolve.bindings import Meaning, Selection, Star
 from sqlalias.resolve.columns import names_of
 from sqlalias.resolve.expressions import read
-from sqlalias.resolve.ordering import (
+from sqlalias.resolve.later_outputs import (
     doubt_merged_terms,
-    read_group,
-    read_having,
-    read_order,
-    read_tail,
+    doubt_outer_window_terms,
+    meet_outputs_in_on,
 )
+from sqlalias.resolve.ordering import read_group, read_having, read_order, read_tail
 from sqlalias.resolve.outputs import read_outputs
 from sqlalias.resolve.paths import bind_path, bind_source_use, find_source
 from sqlalias.resolve.scope import Scope
@@ -99,7 +99,7 @@ def _read_ctes(binder: Binder, with_: Node, outer: Scope | None) -> None:
 
 
 def _select(binder: Binder, node: Node, outer: Scope | None, use: Use) -> Selection:
-    args, scope = node.args, binder.scope(outer)
+    args, scope, first = node.args, binder.scope(outer), len(binder.references)
     scope.is_select, scope.names_windows = True, bool(args.get("windows"))
     if from_ := args.get("from_"):
         read_from(binder, from_.this, [*(args.get("joins") or ())], scope)
@@ -130,8 +130,13 @@ def _select(binder: Binder, node: Node, outer: Scope | None, use: Use) -> Select
     for clause in ("order", "sort", "distribute", "cluster"):
         if part := args.get(clause):
             read_order(binder, part.expressions, scope)
-    if scope.joins and binder.dialect.terms_see_behind_aliases:
-        doubt_merged_terms(binder, scope, selection)
+    dialect = binder.dialect
+    if scope.conditions and dialect.outputs["on"] is not NEVER:
+        meet_outputs_in_on(binder.references[first:], selection)
+    if scope.joins and dialect.terms_see_behind_aliases:
+        doubt_merged_terms(binder.references[first:], scope, selection)
+    if scope.names_windows and args.get("order") and not dialect.ordering_sees_outer:
+        doubt_outer_window_terms(binder.references[first:], selection)
     scope.clause = "other"
     read(binder, [value for key, value in args.items() if value and key not in READ_IN_TURN], scope)
     for lock in args.get("locks") or ():
@@ -140,7 +145,7 @@ def _select(binder: Binder, node: Node, outer: Scope | None, use: Use) -> Select
     if _shows_aliases(binder, node, scope):
         for source in scope.sources:
             source.keeps_alias = source.name_is_shown = True
-    elif args.get("qualify") and binder.dialect.alias_before_qualify and scope.sources:
+    elif args.get("qualify") and dialect.alias_before_qualify and scope.sources:
         between = any(args.get(clause) for clause in ("where", "group", "having"))
         joined = args.get("joins") and (args["joins"][-1].args.keys() & {"on", "using"})
         scope.sources[-1].keeps_alias |= not between and not joined

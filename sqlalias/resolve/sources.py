@@ -94,7 +94,7 @@ def _is_join_group(node: Node) -> bool:
 
 
 def make_source(binder: Binder, node: Node, scope: Scope, real_table: bool = False) -> Source:
-    kind, inner = type(node), node.args.get("this")
+    kind, inner, alias = type(node), node.args.get("this"), node.args.get("alias")
     if kind is exp.Table and (name := written_name(binder, node)):
         if binder.dialect.array_paths and len(name) > 1 and find_source(name[:1], scope):
             bind_path(binder, name, scope, None).has_fields = len(name) > 2
@@ -102,6 +102,8 @@ def make_source(binder: Binder, node: Node, scope: Scope, real_table: bool = Fal
             source.key, source.is_value = name[-1].key, True
         else:
             source = named_source(binder, name, real_table)
+            if binder.dialect.paths_in_one_quote and not _is_written(alias, name[-1].end):
+                alias = None  # The parser makes one up for the views of INFORMATION_SCHEMA.
             if not node.args.keys().isdisjoint(TABLE_OPTIONS):
                 read(binder, [*map(node.args.get, TABLE_OPTIONS)], scope)
     elif kind is exp.Table and type(inner) is exp.Parameter:
@@ -116,8 +118,13 @@ def make_source(binder: Binder, node: Node, scope: Scope, real_table: bool = Fal
         source = function_source(binder, node, scope)
         source.is_optional = node.args.get("cross_apply") is False or bool(node.args.get("outer"))
         return source
-    apply_alias(binder, source, node.args.get("alias"))
+    apply_alias(binder, source, alias)
     return source
+
+
+def _is_written(alias: Node, after: int) -> bool:
+    meta = alias.this._meta if alias and alias.this else None
+    return meta is not None and meta.get("start", -1) >= after
 
 
 def _derived(binder: Binder, node: Node, scope: Scope) -> Source:

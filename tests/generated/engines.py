@@ -10,7 +10,7 @@ from tests.servers import Server
 
 FEATURES = {
     "sqlite": """full_join update_from on_conflict returning update_returning outputs_in_where
-        outputs_in_having cte_before_dml filter row_assignment""",
+        outputs_in_having cte_before_dml filter row_assignment outputs_in_on""",
     "duckdb": """full_join lateral distinct_on qualify update_from delete_using on_conflict
         returning update_returning outputs_in_where outputs_in_having outputs_in_select
         alias_columns cte_before_dml merge exclude rollup bracketed_branches filter

@@ -224,6 +224,8 @@ class QueryWriter(NameWriter):
             return self.random.choice(grouped)[0] if grouped else self.column(own)
 
         tail = ""
+        if outputs and not grouped and " on " in clause[-24:] and self.chance(0.1, "outputs_in_on"):
+            tail += f" and {term(1)} > 0"
         if self.chance(0.45):
             on_output = not grouped and self.chance(0.15, "outputs_in_where")
             tail += f" where {f'{term(1)} > 0' if on_output else self.condition(scope)}"
