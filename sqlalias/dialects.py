@@ -366,7 +366,7 @@ class TSQL(Dialect, names="tsql fabric"):
     reserved_words = reserved.TSQL
     non_columns = _words(
         """default null current_timestamp current_date current_user session_user system_user user
-        identitycol rowguidcol $action $identity $rowguid $partition"""
+        identitycol rowguidcol $action $identity $rowguid $partition $"""
     )
     doubtful_columns = frozenset()
     outputs = _outputs()
@@ -395,7 +395,9 @@ class Oracle(Dialect, names="oracle"):
         """default null true false current_date current_timestamp localtimestamp sysdate
         systimestamp user uid rownum rowid level ora_rowscn connect_by_isleaf connect_by_iscycle
         sessiontimezone dbtimezone object_value object_id column_value sqlcode sqlerrm
-        ora_invoking_user ora_invoking_userid"""
+        ora_invoking_user ora_invoking_userid ora_client_ip_address ora_database_name
+        ora_dict_obj_name ora_dict_obj_owner ora_dict_obj_type ora_instance_num ora_login_user
+        ora_sysevent"""
     )
     doubtful_columns = frozenset()
     outputs = _outputs(
@@ -529,7 +531,7 @@ class Trino(Dialect, names="trino presto athena dune"):
     clients = frozenset()
     non_ascii_names = False
     reserved_words = reserved.TRINO
-    non_columns = Dialect.non_columns | _words("current_path")
+    non_columns = Dialect.non_columns | _words("current_path 0x")
     merged_columns_leave_tables = True
     doubtful_columns = frozenset()
     bare_date_parts = False

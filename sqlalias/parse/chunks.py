@@ -19,6 +19,7 @@ from sqlalias.parse.lexer import (
 LINE = r"[^\n]*"
 GO = r"(?i:go)(?:[ \t]+\d+)?[ \t;]*(?:--[^\n]*)?\r?(?=\n|\Z)"
 SLASH = r"/[ \t]*\r?(?=\n|\Z)"
+FULL_STOP = r"\.[ \t]*\r?(?=\n|\Z)"
 SQLPLUS_WORDS = (
     r"rem(?:ark)?|pro(?:mpt)?|spo(?:ol)?|conn(?:ect)?|disconnect|whenever|def(?:ine)?|undef(?:ine)?"
     r"|col(?:umn)?|show?|acc(?:ept)?|pause|host|quit|ttitle|btitle|break|compute|clear|start"
@@ -29,7 +30,7 @@ COMMANDS = {
     "psql": rf"\\{LINE}",
     "mysql": rf"\\{LINE}|(?i:source|use)[ \t]+[^\n;]*",
     "sqlcmd": rf":(?i:setvar|r|connect|on|out|error|exit|quit|reset|list)\b{LINE}|!!{LINE}",
-    "sqlplus": rf"[@!]{LINE}|(?i:{SQLPLUS_WORDS})(?=[\s;]|\Z){LINE}",
+    "sqlplus": rf"[@!]{LINE}|{FULL_STOP}|(?i:{SQLPLUS_WORDS})(?=[\s;]|\Z){LINE}",
     "sqlite": rf"\.[a-z]{LINE}",
     "snowsql": rf"!{LINE}|(?i:put|get)[ \t]+['@f]{LINE}",
 }
@@ -77,6 +78,8 @@ def _stops(dialect: Dialect, delimiter: str) -> re.Pattern[str]:
     if dialect.clients & {"psql", "mysql"}:
         forms.append(r"\\(?=[a-zA-Z])(?P<backslash>)")
     lines = _clients(BATCH_ENDS, dialect)
+    if "sqlplus" in dialect.clients:  # Both end a statement without running it.
+        lines += rf"|{FULL_STOP}|(?<=\n)@"
     if dialect.optional_semicolons:
         lines += r"|:(?i:setvar|r)\b|(?i:insert)[ \t][^\n]*?\b(?i:values)\b(?P<data>)"
     if lines != "(?!)":

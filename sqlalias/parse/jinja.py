@@ -209,7 +209,9 @@ class _Template:
             (earlier, last) == ("as", "(") and following in (")", *SET_WORDS)
         ):
             return "select ?"
-        if clause == "with" and last in ("with", ",") and following not in ("as", "("):
+        if clause == "with" and last in ("with", "recursive", ","):
+            if following in ("as", "("):
+                return "?"
             names_another = following != "select" and following.isidentifier()
             return "" if names_another else f"? as(select {MASK})"
         if clause == "with" and last == ")" and following in ("", ";", ")", *SET_WORDS):

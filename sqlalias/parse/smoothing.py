@@ -31,6 +31,8 @@ PHRASES = {
             "AT LOCAL",
             "NULL ON NULL",
             "ABSENT ON NULL",
+            "RETURNING CLOB PRETTY",
+            "RETURNING CLOB",
             "USING <",
             "USING >",
         ),

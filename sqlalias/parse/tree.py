@@ -15,6 +15,7 @@ from sqlglot.errors import ParseError, SqlglotError
 
 from sqlalias.dialects import FIRST_CLASS, Dialect, dialect_named
 from sqlalias.edits import BLANK
+from sqlalias.parse.false_keywords import free_names
 from sqlalias.parse.lexer import MASK
 from sqlalias.source import Span
 
@@ -131,12 +132,15 @@ def parse(sql: str, dialect: Dialect) -> Parsed:
             return _parse(sql, tokens, texts, dialect)
         smoothed = _smoothed(sql, dialect)
     except UnreadableError as error:
-        if (
-            error.over_limit
-            or (smoothed := _smoothed(sql, dialect, error.reason == TANGLED)) == sql
-        ):
+        if error.over_limit:
             raise
-    return _parse(smoothed, *_tokenize(smoothed, dialect), dialect)
+        smoothed = _smoothed(sql, dialect, error.reason == TANGLED)
+    try:
+        return _parse(smoothed, *_tokenize(smoothed, dialect), dialect)
+    except UnreadableError as error:
+        if error.reason == TANGLED:
+            raise
+        return _parse(smoothed, *_tokenize(smoothed, dialect, frees_names=True), dialect)
 
 
 def parse_again(sql: str, dialect: Dialect) -> Parsed:
@@ -171,7 +175,9 @@ def dialects_that_parse(sql: str) -> list[str]:
     return [name for name in FIRST_CLASS if parses(name)]
 
 
-def _tokenize(sql: str, dialect: Dialect) -> tuple[list[Token], list[str]]:
+def _tokenize(
+    sql: str, dialect: Dialect, frees_names: bool = False
+) -> tuple[list[Token], list[str]]:
     tokenizer, _ = _tools(dialect.name)
     if len(sql) > 100_000 and re.search(rf"[(\s]{{{MAX_DEPTH}}}(?<=\({{{MAX_DEPTH}}})\(", sql):
         raise _too_deep((0, 1))
@@ -179,6 +185,8 @@ def _tokenize(sql: str, dialect: Dialect) -> tuple[list[Token], list[str]]:
         tokens = tokenizer.tokenize(sql)
     except SqlglotError:
         raise UnreadableError("a quote or comment in it is never closed") from None
+    if frees_names:
+        free_names(sql, tokens, dialect)
     if "|>" in sql and (
         pipe := next((t for t in tokens if t.token_type is TokenType.PIPE_GT), None)
     ):

@@ -151,6 +151,7 @@ class Walker(Picker):
         elif word == "<<":
             declared.add(tokens[i + 1].text)
         elif word in ("PROCEDURE", "FUNCTION") and self.in_block and self.dialect.declare_sections:
+            self.in_routine = True  # An anonymous block's declarations go on after its END.
             declared.open_section()
             name, after = tokens.dotted(i + 1)
             routines.declare_parameters(tokens, Head("", word, name, after), declared)

@@ -94,6 +94,11 @@ class Binder:
             start -= 1  # The parser drops the sign of a temporary table.
         return Name.at(start, end, self.keys[self.sql[start:end]])
 
+    def function_name(self, call: Node) -> str:
+        """As it is written; empty if the parser kept no position."""
+        meta = (call._meta if isinstance(call, exp.Func) else None) or {}
+        return self.sql[meta["start"] : meta["end"] + 1] if "start" in meta else ""
+
     def reference(self, name: Name, scope: Scope, node: Node = None) -> Reference:
         ref = Reference()
         ref.start = ref.name_start = name.start

@@ -35,11 +35,11 @@ def read_dots(binder: Binder, node: Node, scope: Scope) -> Node:
         bind_source_use(binder, tables, scope, Meaning.SOURCE)  # sqlc.embed(t)
         return None
     if len(parts) == len(words) and type(links[-1]) is not Identifier:
-        _method_owner(binder, parts, scope)
+        read_method_owner(binder, parts, scope)
     return links
 
 
-def _method_owner(binder: Binder, parts: list[Name], scope: Scope) -> None:
+def read_method_owner(binder: Binder, parts: list[Name], scope: Scope) -> None:
     dialect, first = binder.dialect, parts[0]
     found = find_source([first], scope) if first.key not in binder.locals else None
     if found and dialect.dot_access_needs_alias:

@@ -35,8 +35,9 @@ def read(binder: Binder, node: Node, scope: Scope) -> None:
             stack += node.args.values()
 
 
-def _columns_pattern(binder: Binder, node: Node, scope: Scope) -> None:
+def _star(binder: Binder, node: Node, scope: Scope) -> Node:
     read_embedded_star(binder, node, scope)
+    return node.args.get("replace")
 
 
 def _subquery(binder: Binder, node: Node, scope: Scope) -> None:
@@ -120,8 +121,8 @@ LEAVES = frozenset(
 HANDLERS: dict[type, Callable[[Binder, Node, Scope], Node]] = {
     **dict.fromkeys((exp.Select, exp.Subquery, exp.Union, exp.Intersect, exp.Except), _subquery),
     exp.Dot: read_dots,
-    exp.Star: read_embedded_star,
-    exp.Columns: _columns_pattern,
+    exp.Star: _star,
+    exp.Columns: _star,
     exp.Lambda: _lambda,
     exp.Comprehension: _comprehension,
     exp.Struct: read_fields,

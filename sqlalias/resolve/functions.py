@@ -5,6 +5,8 @@ from sqlglot import exp
 from sqlalias.catalog.model import Column, Shape
 from sqlalias.resolve.binder import Binder, Node
 from sqlalias.resolve.bindings import Kind, Source
+from sqlalias.resolve.calls import read_method_owner
+from sqlalias.resolve.columns import names_of
 from sqlalias.resolve.expressions import read
 from sqlalias.resolve.scope import Scope
 from sqlalias.resolve.tables import apply_alias, listed_columns
@@ -33,6 +35,9 @@ def function_source(binder: Binder, node: Node, scope: Scope) -> Source:
     calls = [value for key, value in node.args.items() if key not in ("alias", "joins", "pivots")]
     with scope.seen_laterally():
         read(binder, calls, scope)
+        prefix = names_of(binder, node) if type(node) is exp.Table else []
+        if prefix and binder.dialect.methods_on_columns:  # FROM plans.doc.nodes(...)
+            read_method_owner(binder, prefix, scope)
     source = Source(Kind.OTHER, -1, _shape(binder, node))
     listed = listed_columns(binder, alias) if alias else []
     if alias and not alias.args.get("this") and len(listed) == 1:  # UNNEST(x) AS element
@@ -43,6 +48,8 @@ def function_source(binder: Binder, node: Node, scope: Scope) -> Source:
         source.is_value = not listed and binder.dialect.whole_rows
         source.shape = Shape() if listed else source.shape
         apply_alias(binder, source, alias)
+        if alias is None and type(node) is exp.Table:  # The function's name qualifies its columns.
+            source.key, source.is_value = binder.keys[binder.function_name(node.this)], False
     if node.args.get("offset") and binder.dialect.rows_beat_columns:  # No field of the element.
         binder.locals.append(binder.keys[node.args["offset"].name])
     elif counter := binder.name(node.args.get("offset")):
@@ -66,8 +73,7 @@ def _shape(binder: Binder, node: Node) -> Shape:
         return Shape(
             is_open=not all(map(_holds_scalars, call.expressions)) or not node.args.get("alias")
         )
-    meta = call._meta or {}
-    written = binder.sql[meta["start"] : meta["end"] + 1] if "start" in meta else ""
+    written = binder.function_name(call)
     if (known := KNOWN_COLUMNS.get(written.upper())) is None:
         return Shape(is_open=True)
     if written.upper() == "GENERATE_SERIES" and binder.dialect.headers_pass_through:

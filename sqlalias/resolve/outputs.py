@@ -124,7 +124,5 @@ def _fallback_header(binder: Binder, core: Node, node: Node) -> str:
     """PostgreSQL names a call after its function, and a cast value after its type."""
     core = core.expression if type(core) is exp.Dot else core
     if isinstance(core, exp.Func) and not isinstance(core, exp.Binary | exp.Case):
-        meta = core._meta or {}
-        written = binder.sql[meta["start"] : meta["end"] + 1] if "start" in meta else ""
-        return written or type(core).sql_name().lower()
+        return binder.function_name(core) or type(core).sql_name().lower()
     return _cast_type(node).partition("(")[0].replace(" ", "") if type(node) is exp.Cast else ""

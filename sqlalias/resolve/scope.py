@@ -42,6 +42,8 @@ class Scope:
 
     def __init__(self, outer: Scope | None) -> None:
         self.outer = outer
+        self.outer_clause = outer.clause if outer else ""
+        """The clause of the outer query in which it stands."""
         self.outers: Sequence[Scope] = outer.chain() if outer else ()
         self.sources: list[Source] = []
         self.open_sources: list[Source] = []

@@ -128,9 +128,11 @@ def _templated(binder: Binder, name: list[Name]) -> Source:
 
 
 def variable_source(binder: Binder, node: Node) -> Source:
-    """A table variable, whose name is no qualifier."""
-    table = binder.catalog.find((f"@{node.name}",))
-    return Source(Kind.OTHER, -1, table.shape if table else Shape(is_open=True))
+    """A table variable. Its name qualifies a column only as [@name], which we never write."""
+    table = binder.catalog.find((name := f"@{node.name}",))
+    source = Source(Kind.OTHER, -1, table.shape if table else Shape(is_open=True))
+    source.key = binder.keys[name]
+    return source
 
 
 def apply_alias(binder: Binder, source: Source, alias: Node) -> None:

@@ -167,7 +167,11 @@ class Draft(Findings):
             return self.bindings.text(source.alias)
         if not source.key or source.name_needs_alias:
             return ""
-        return self.dialect.standalone(source.path[-1]) if source.path else source.key
+        return (
+            self.dialect.standalone(source.path[-1])
+            if source.path
+            else self.dialect.spell(source.key)
+        )
 
     def fate(self, source: Source | None, column: Column | None) -> Fate | None:
         """What becomes of a column as this source shows it."""

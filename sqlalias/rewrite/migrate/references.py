@@ -171,7 +171,8 @@ def _ambiguous(draft: Draft, ref: Reference, spelling: str) -> str:
     if not (any(names) or meets_new_name(draft, ref) or loses_merge(draft, ref)):
         return spelling
     is_unanimous = all(names) and len(names) == 1 and "?" not in names
-    if not is_unanimous or ref.output or ref.meaning is ROW or _is_taken(draft, ref, names):
+    may_be_row = draft.dialect.whole_rows and any(ref.key in s.by_name for s in ref.scope.chain())
+    if not is_unanimous or ref.output or may_be_row or _is_taken(draft, ref, names):
         draft.blockers.append(ambiguous_column(draft.bindings, ref))
         return spelling
     for fate in filter(None, fates):
