@@ -44,7 +44,7 @@ def starts_query(tokens: Tokens, i: int) -> bool:
         return tokens.word(i + 1) == "INTO" or (opens and tokens[i + 1].is_name)
     if word == "SELECT":
         return True
-    if word == "UPDATE" and tokens.word(i - 1) in ("FOR", "KEY"):
+    if word == "UPDATE" and (tokens.word(i - 1) in ("FOR", "KEY") or tokens.word(i + 2) == "ON"):
         return False
     if tokens.word(i + 1) == "OR":
         return tokens.word(i + 2) in CONFLICT_ACTIONS

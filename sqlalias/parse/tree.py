@@ -24,8 +24,17 @@ MAX_QUERY_SIZE = 5_000_000
 NODES_PER_TOKEN = 20
 # Parts of a statement's text, without its white space.
 MISREAD = """). normalized isempty isnotempty isdocument isnotdocument low_priority updateignore
-    deleteignore deletequick""".split()
-MISREAD_IN_BATCHES = (").", "::", "0x", "openquery", "openrowset", "nextvaluefor", "holdlock")
+    deleteignore deletequick returningold returningnew""".split()
+MISREAD_IN_BATCHES = (
+    ").",
+    "::",
+    "0x",
+    "openquery",
+    "openrowset",
+    "nextvaluefor",
+    "holdlock",
+    "returningjson",
+)
 TANGLED = "it is too tangled to parse, as with many joins that lack ON"
 SAFE_ON_THE_STACK = 2000
 STATEMENTS = (
@@ -97,8 +106,10 @@ class Parsed:
                 partners[partners[i]] = i
         return partners
 
-    def identifier_starts(self) -> set[int | None]:
-        return {(node._meta or {}).get("start") for node in self.tree.find_all(exp.Identifier)}
+    @cached_property
+    def identifiers(self) -> dict[int | None, exp.Identifier]:
+        """By their offsets."""
+        return {(n._meta or {}).get("start"): n for n in self.tree.find_all(exp.Identifier)}
 
     def opener(self, i: int) -> int:
         return min(self._partners.get(i, i), i)

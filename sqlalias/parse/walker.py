@@ -26,6 +26,7 @@ COMMANDS = frozenset(
     """COMMENT COPY ANALYZE VACUUM LOCK RENAME REFRESH REINDEX CLUSTER LOAD DESCRIBE DESC SHOW
     OPTIMIZE REPAIR AUDIT NOAUDIT UNLOAD FLASHBACK PRAGMA HANDLER FLUSH UNDROP""".split()
 )
+HOLD_NO_QUERY = ("GRANT", "REVOKE", "DENY", "AUDIT", "NOAUDIT", "COMMENT", "DROP")
 TRANSACTION_WORDS = frozenset(
     """; TRANSACTION TRAN WORK DISTRIBUTED ISOLATION READ DEFERRED IMMEDIATE EXCLUSIVE DIALOG
     CONVERSATION""".split()
@@ -197,7 +198,7 @@ class Walker(Picker):
         end = end_of_definition(tokens, start)
         if head.kind in RELATIONS and (at := start_of_stored_query(tokens, head.after, end)):
             return self.stored_query(start, head, at)
-        if head.verb in ("GRANT", "REVOKE", "DENY", "AUDIT", "NOAUDIT", "COMMENT", "DROP"):
+        if head.verb in HOLD_NO_QUERY or tokens.skip(start + 1, "DEFAULT PRIVILEGES") > start + 1:
             return self.definition(start, end)
         return self.definition_around_queries(start, end, head)
 

@@ -4,10 +4,11 @@ from sqlglot import exp
 
 from sqlalias.catalog.model import Column, Shape
 from sqlalias.resolve.binder import Binder, Node
-from sqlalias.resolve.bindings import Kind, Source
+from sqlalias.resolve.bindings import Kind, Reference, Source
 from sqlalias.resolve.calls import read_method_owner
 from sqlalias.resolve.columns import names_of
 from sqlalias.resolve.expressions import read
+from sqlalias.resolve.names import winners
 from sqlalias.resolve.scope import Scope
 from sqlalias.resolve.tables import apply_alias, listed_columns
 
@@ -33,11 +34,14 @@ def function_source(binder: Binder, node: Node, scope: Scope) -> Source:
     """`node` is the FROM item, which holds the call and its alias."""
     alias = node.args.get("alias")
     calls = [value for key, value in node.args.items() if key not in ("alias", "joins", "pivots")]
+    first = len(binder.references)
     with scope.seen_laterally():
         read(binder, calls, scope)
         prefix = names_of(binder, node) if type(node) is exp.Table else []
         if prefix and binder.dialect.methods_on_columns:  # FROM plans.doc.nodes(...)
             read_method_owner(binder, prefix, scope)
+    if binder.dialect.rows_beat_outer_names:
+        _contest_arguments(binder, binder.references[first:], scope)
     source = Source(Kind.OTHER, -1, _shape(binder, node))
     listed = listed_columns(binder, alias) if alias else []
     if alias and not alias.args.get("this") and len(listed) == 1:  # UNNEST(x) AS element
@@ -60,6 +64,16 @@ def function_source(binder: Binder, node: Node, scope: Scope) -> Source:
     if binder.dialect.rows_beat_columns and not source.key:
         source.is_value = False
     return source
+
+
+def _contest_arguments(binder: Binder, references: list[Reference], scope: Scope) -> None:
+    """To an argument, what stands before a comma is an outer query, which a nearer name hides."""
+    for ref in references:
+        if ref.qualifier:
+            rivals = len(winners(binder, scope.owners(ref.qualifier[0].key)))
+        else:
+            rivals = bool(ref.column) and ref.key in scope.by_name
+        binder.bindings.contested.update([ref] * rivals)
 
 
 def _shape(binder: Binder, node: Node) -> Shape:

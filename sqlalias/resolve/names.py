@@ -198,6 +198,8 @@ def _is_left_to_from(
     looks_outward = not owners and scope.clause in binder.dialect.outer_columns_beat_outputs
     if looks_outward and any(outer.owners(ref.key) for outer in scope.outers):
         return True
+    if scope.clause == "having" and binder.dialect.having_reads_groups and ref.key in scope.grouped:
+        return True
     if any(type(owner) is Source and ref.key not in owner.shape.by_key for owner in owners):
         return True  # NATURAL may have merged them.
     if not output.is_just_a_column or len(owners) > 1:

@@ -197,7 +197,7 @@ def _pivot(binder: Binder, pivots: list[Node], inner: Scope) -> Source:
             named = [*pivot.expressions, *(field.this for field in fields)]
             made = [i for node in named for i in node.find_all(exp.Identifier)]
         else:
-            read(binder, pivot.expressions, inner)
+            read(binder, [pivot.expressions, pivot.args.get("group")], inner)
         for ref in references[first:]:
             ref.stays_bare, ref.name_is_data = True, bool(unpivots)
         for source in inner.sources:

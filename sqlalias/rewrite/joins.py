@@ -95,9 +95,8 @@ def doubtful_keys(bindings: Bindings, naming: Naming) -> set[str]:
             keys.add(ref.key)
         elif ref.meaning is Meaning.OUTPUT and ref.output:
             has_alias = bool(ref.output.item and ref.output.item.alias)
-            if dialect.outputs.get(ref.clause) is not FIRST or (
-                dialect.only_aliases_are_outputs and not has_alias
-            ):
+            passes_by = dialect.only_aliases_are_outputs and not has_alias
+            if dialect.outputs.get(ref.clause) is not FIRST or passes_by or ref.output.namesakes:
                 keys.add(ref.key)
         elif ref in bindings.contested and ref.qualifier and ref.source not in naming.renamed:
             keys.add(ref.qualifier[0].key)

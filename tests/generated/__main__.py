@@ -27,7 +27,7 @@ def run(dialect: str, statements: int, first_seed: int, batch: int, job: str | N
                 try:
                     Trial(engine, seed, mode, trial).run(batch)
                 except ServerLostError as error:
-                    print(f"{dialect}: seed {seed} is left out; the server died during: {error}")
+                    print(f"{dialect}: seed {seed} is left out; the engine crashed on: {error}")
                     break
                 tally.add(trial)
     return tally

@@ -34,7 +34,7 @@ class RejectedError(Exception):
 
 
 class ServerLostError(Exception):
-    """A statement crashed the server."""
+    """A statement crashed the engine."""
 
 
 class Result(NamedTuple):
@@ -100,7 +100,8 @@ class Database:
             described = self._cursor.description
             rows = self._cursor.fetchmany(MOST_ROWS) if described else ()
         except Exception as error:  # Each driver has a family of errors of its own.
-            if self.dialect == "mysql" and not self._connection.open:
+            is_lost = self.dialect == "mysql" and not self._connection.open
+            if is_lost or str(error).startswith("INTERNAL Error"):
                 raise ServerLostError(sql) from error
             raise RejectedError(str(error).partition("\n")[0]) from error
         finally:

@@ -5,11 +5,11 @@ from functools import partial
 from sqlalias.catalog.model import Table
 from sqlalias.maps.changes import MigratedCatalog
 from sqlalias.resolve.bindings import Bindings, Meaning, Selection, Source
-from sqlalias.resolve.non_columns import KEYWORD_ARGUMENTS
 from sqlalias.rewrite.joins import sides_of
 from sqlalias.rewrite.migrate.done import is_migrated
 from sqlalias.rewrite.migrate.draft import Draft, Repairs
 from sqlalias.rewrite.migrate.joins import migrate_join
+from sqlalias.rewrite.migrate.lost_names import check_lost_names
 from sqlalias.rewrite.migrate.outputs import (
     check_unspelled_columns,
     keep_made_up_headers,
@@ -76,46 +76,9 @@ def _draft(bindings: Bindings, catalog: MigratedCatalog, repairs: Repairs) -> Dr
     keep_made_up_headers(draft)
     check_unspelled_columns(draft)
     check_outer_qualifiers(draft)
-    _check_lost_names(draft)
+    check_lost_names(draft)
     draft.finish()
     return draft
-
-
-def _check_lost_names(draft: Draft) -> None:
-    """The parser turns some arguments into keywords, and drops others."""
-    bindings, parsed = draft.bindings, draft.bindings.parsed
-    for start, source in bindings.strays.items():
-        if source in draft.qualifiers or draft.alters_columns(source):
-            draft.block(
-                Span(start, start + 1),
-                "unreadable",
-                "the parser does not show how this name is used",
-            )
-    names = {
-        key.lower() for change in draft.table_changes.values() for key in change.columns
-    } - KEYWORD_ARGUMENTS
-    texts = parsed.texts
-    suspects = [
-        i
-        for i in parsed.places_of(names)
-        if texts[i - 1] in "(," and i + 1 < len(texts) and texts[i + 1] in ",)"
-    ]
-    seen = {ref.name_start for ref in bindings.references} if suspects else set()
-    suspects = [
-        i
-        for i in suspects
-        if parsed.starts[i] not in seen and parsed.word(i)[0] != "'" and parsed.word(i)[-1] != "'"
-    ]
-    if suspects:
-        known = parsed.identifier_starts()
-        for i in suspects:
-            is_string = parsed.word(i)[0] == '"' and '"' not in draft.dialect.name_quotes
-            if parsed.starts[i] not in known and not is_string:
-                draft.block(
-                    parsed.span(i),
-                    "unreadable",
-                    "the parser does not show whether this is a column",
-                )
 
 
 def _result_keys(draft: Draft, selection: Selection) -> list[str]:

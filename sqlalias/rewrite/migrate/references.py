@@ -64,7 +64,10 @@ def migrate_reference(draft: Draft, ref: Reference, is_whole_item: bool = False)
     ):
         message = f"`{spelling}` names several outputs, and engines differ on which"
         draft.block(ref, "name-clash", message, "give them different names, and run again")
-    is_unmerged = ref.meaning is OUTPUT and ref.clause != "order" and loses_merge(draft, ref)
+    sees_from = ref.clause != "order" or (
+        ref.output and ref.output.namesakes and ref.scope is ref.output.selection.scope
+    )
+    is_unmerged = ref.meaning is OUTPUT and sees_from and loses_merge(draft, ref)
     if is_unmerged or is_exposed:
         if value := _without_output_name(draft, ref):
             draft.edits.append((ref.start, ref.end, value.text))
