@@ -221,7 +221,9 @@ class Picker:
     def definition_around_queries(self, start: int, end: int, head: Head) -> int:
         """A policy, rule or task holds queries; so do COPY and DESCRIBE."""
         tokens, outer = self.tokens, self.declared.context
-        if head.kind == "POLICY":
+        if head.kind == "POLICY" and tokens.skip(head.after, "AS (") > head.after:
+            self.declared.declare_list(tokens, head.after + 1)  # Its arguments.
+        elif head.kind == "POLICY":
             subject = self._path(tokens.find(head.after, end, "ON") + 1)
             self.declared.context = outer._replace(subject=subject)
         elif head.kind == "RULE":

@@ -8,6 +8,7 @@ from sqlalias.parse.heads import Head
 from sqlalias.parse.lexer import STRING, Token, Tokens
 from sqlalias.parse.pieces import Embedding, Path, Place, Row, path_of
 
+ESCAPES = {"\\n": "\n", "\\r": "\r", "\\t": "\t"}
 SQL_LANGUAGES = ("", "SQL", "PLPGSQL")
 CODE_WORDS = """BEGIN DECLARE SELECT INSERT UPDATE DELETE RETURN IF CALL CREATE FUNCTION
     PROCEDURE""".split()
@@ -86,7 +87,7 @@ def quoted_body(tokens: Tokens, start: int, place: Place) -> Body | None:
     language, i, end = language_of(tokens, start), start, end_of_head(tokens, start)
     while i < end and not tokens.dialect.optional_semicolons:
         if tokens[i].kind == STRING and (i == start or tokens.word(i - 1) in ("AS", "PLPGSQL")):
-            sql, inner = _unquoted(tokens[i], place)
+            sql, inner = _unquoted(tokens[i], place, tokens.dialect.backslash_escapes)
             if language not in SQL_LANGUAGES or inner is None:
                 return None
             return Body(sql, inner, procedural=language != "SQL")
@@ -94,7 +95,7 @@ def quoted_body(tokens: Tokens, start: int, place: Place) -> Body | None:
     return None
 
 
-def _unquoted(token: Token, place: Place) -> tuple[str, Place | None]:
+def _unquoted(token: Token, place: Place, has_backslashes: bool) -> tuple[str, Place | None]:
     text = token.text
     if text.startswith("$"):
         width = text.index("$", 1) + 1
@@ -102,7 +103,9 @@ def _unquoted(token: Token, place: Place) -> tuple[str, Place | None]:
     if not text.startswith("'") or len(text) < 3 or place.embedding:
         return "", None
     base = place.offset + token.start + 1
-    characters = list(re.finditer("''|.", text[1:-1], re.DOTALL))
+    characters = list(
+        re.finditer(r"''|\\.|." if has_backslashes else "''|.", text[1:-1], re.DOTALL)
+    )
     starts, ends = [base + c.start() for c in characters], [base + c.end() for c in characters]
     embedding = Embedding(starts, ends, lambda new, _: new.replace("'", "''"))
-    return text[1:-1].replace("''", "'"), Place(0, embedding)
+    return "".join(ESCAPES.get(c[0], c[0][-1]) for c in characters), Place(0, embedding)

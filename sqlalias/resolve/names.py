@@ -59,6 +59,8 @@ def bind_bare(binder: Binder, ref: Reference) -> None:
         scope = scope.outer
     if not _is_no_column(binder, ref):
         _bind_on_trust(binder, ref, doubts)
+    elif key in context.variables:  # An unknown table's column of that name would win.
+        ref.candidates = doubts
     return None
 
 

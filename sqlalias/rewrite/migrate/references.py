@@ -82,7 +82,9 @@ def migrate_reference(draft: Draft, ref: Reference, is_whole_item: bool = False)
         return _output(draft, ref, spelling, kept)
     if ref.meaning is COLUMN and ref.source and ref.column:
         return _column(draft, ref, spelling, is_whole_item)
-    if ref.meaning is AMBIGUOUS or (ref.meaning is ROW and _may_be_changed_column(draft, ref)):
+    if ref.meaning is AMBIGUOUS or (
+        ref.meaning in (ROW, VALUE) and _may_be_changed_column(draft, ref)
+    ):
         return _ambiguous(draft, ref, spelling)
     if ref.source and _is_altered_row(draft, ref, ref.source):
         message = (
@@ -175,7 +177,17 @@ def _ambiguous(draft: Draft, ref: Reference, spelling: str) -> str:
         return spelling
     is_unanimous = all(names) and len(names) == 1 and "?" not in names
     may_be_row = draft.dialect.whole_rows and any(ref.key in s.by_name for s in ref.scope.chain())
-    if not is_unanimous or ref.output or may_be_row or _is_taken(draft, ref, names):
+    # A wildcard does not say that the table has the column, as its own entry does.
+    is_guess = (may_be_row or ref.meaning is VALUE) and draft.changes.wildcards.get(
+        ref.key
+    ) in fates
+    if (
+        not is_unanimous
+        or ref.output
+        or is_guess
+        or ref.meaning is ROW
+        or _is_taken(draft, ref, names)
+    ):
         draft.blockers.append(ambiguous_column(draft.bindings, ref))
         return spelling
     for fate in filter(None, fates):
