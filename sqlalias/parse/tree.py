@@ -5,9 +5,10 @@ import re
 import sys
 from bisect import bisect_left
 from collections.abc import Collection
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from itertools import compress, count
 from operator import attrgetter
+from threading import get_ident
 
 import sqlglot
 from sqlglot import Token, TokenType, exp
@@ -128,8 +129,9 @@ class Parsed:
         return firsts
 
 
-@cache
-def _tools(name: str) -> tuple[sqlglot.Tokenizer, sqlglot.Parser]:
+@lru_cache(maxsize=64)
+def _tools(name: str, _thread: int) -> tuple[sqlglot.Tokenizer, sqlglot.Parser]:
+    """They keep state while they work, so each thread has its own."""
     dialect = sqlglot.Dialect.get_or_raise(name or None)
     return dialect.tokenizer(), dialect.parser()
 
@@ -157,7 +159,7 @@ def parse(sql: str, dialect: Dialect) -> Parsed:
 def parse_again(sql: str, dialect: Dialect) -> Parsed:
     """For the edited text of a parsed statement, which is smoothed and within bounds already."""
     try:
-        tokens = _tools(dialect.name)[0].tokenize(sql)
+        tokens = _tools(dialect.name, get_ident())[0].tokenize(sql)
         return _parse(sql, tokens, _texts(sql, tokens), dialect)
     except (SqlglotError, UnreadableError):
         return parse(sql, dialect)
@@ -189,7 +191,7 @@ def dialects_that_parse(sql: str) -> list[str]:
 def _tokenize(
     sql: str, dialect: Dialect, frees_names: bool = False
 ) -> tuple[list[Token], list[str]]:
-    tokenizer, _ = _tools(dialect.name)
+    tokenizer, _ = _tools(dialect.name, get_ident())
     if len(sql) > 100_000 and re.search(rf"[(\s]{{{MAX_DEPTH}}}(?<=\({{{MAX_DEPTH}}})\(", sql):
         raise _too_deep((0, 1))
     try:
@@ -215,7 +217,7 @@ def _texts(sql: str, tokens: list[Token]) -> list[str]:
 
 
 def _parse(sql: str, tokens: list[Token], texts: list[str], dialect: Dialect) -> Parsed:
-    tokenizer, parser = _tools(dialect.name)
+    tokenizer, parser = _tools(dialect.name, get_ident())
     parser.max_nodes = NODES_PER_TOKEN * len(tokens) + 1000
     try:
         trees = [tree for tree in parser.parse(tokens, sql) if tree is not None]
