@@ -217,6 +217,9 @@ class Dialect:
         closing = CLOSING_QUOTE[opening]
         return opening + name.replace(closing, closing * 2) + closing
 
+    def without_default_schema(self, keys: tuple[str, ...]) -> tuple[str, ...]:
+        return keys[1:] if len(keys) == 2 and keys[0].lower() in self.default_schemas else keys
+
     def is_plain(self, name: str) -> bool:
         return bool(PLAIN_NAME.fullmatch(name)) and (self.non_ascii_names or name.isascii())
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from sqlalias.dialects import Dialect, unquote
-from sqlalias.parse.pieces import Path, Query, Row
+from sqlalias.parse.pieces import Path, Query, Row, path_name
 
 SYSTEM_SCHEMAS = ("information_schema", "pg_catalog", "sys", "mysql", "performance_schema")
 SYSTEM_TABLES = (
@@ -117,7 +117,7 @@ class Table:
 
     @property
     def name(self) -> str:
-        return ".".join(map(unquote, self.path))
+        return path_name(self.path)
 
     @property
     def is_system(self) -> bool:
@@ -164,6 +164,10 @@ class Catalog:
         """Its own tables, without the parent's."""
         return (table for tables in self._by_name.values() for table in tables.values())
 
+    @property
+    def is_empty(self) -> bool:
+        return not any(self._by_name.values())
+
     def add(self, table: Table) -> None:
         self.history.setdefault(table.keys[-1].lower(), []).append(table)
         self._by_name.setdefault(table.keys[-1].lower(), {})[table.keys] = table
@@ -185,9 +189,7 @@ class Catalog:
         return [*own, *(t for t in inherited if self._identity(t) not in hidden)]
 
     def _identity(self, table: Table) -> tuple[str, ...]:
-        keys = table.keys
-        plain = len(keys) == 2 and keys[0].lower() in self.dialect.default_schemas
-        return (str(table.temporary), *keys[plain:])
+        return (str(table.temporary), *self.dialect.without_default_schema(table.keys))
 
     def find(
         self, path: Path, search_path: Sequence[str] = (), loosely: bool = False

@@ -47,7 +47,7 @@ def read_schema(
                 catalog.add(table)
         else:
             _read_ddl(reader, origin, _without_down_migration(text))
-    if origins and not any(True for _ in catalog):
+    if origins and catalog.is_empty:
         where = origins[0] + (f" and {len(origins) - 1} more" if len(origins) > 1 else "")
         raise UnusableError(f"{where}: this schema defines no table")
     return catalog

@@ -102,8 +102,7 @@ def _unknown_names(ledger: Ledger, bindings: Bindings) -> Iterator[Note]:
         if not table.is_system and not source.is_templated:
             known = (unquote(other.path[-1]) for other in ledger.knowledge.catalog)
             message = f"the schema has no table `{table.name}`{did_you_mean(table.keys[-1], known)}"
-            start, end = source.name[0].start, source.name[-1].end
-            yield Note(start, end, "unknown-name", message, hint, subject=table.name.lower())
+            yield Note(*source.span, "unknown-name", message, hint, subject=table.name.lower())
     for ref in bindings.references:
         is_missing = ref.meaning is Meaning.COLUMN and ref.column is None and ref.merge is None
         is_value = bindings.spelling(ref).lower() in bindings.dialect.non_columns

@@ -57,7 +57,7 @@ class Knowledge:
         self.inputs = Inputs(dialect, result_of, learned.models)
         self.catalog: Catalog = read_schema(schema, dialect, result_of, search_path)
         """The schema's tables, and under them those of the inputs."""
-        self.has_schema = any(True for _ in self.catalog)
+        self.has_schema = not self.catalog.is_empty
         self.inputs.search_path = self.catalog.search_path
         self.inputs.learn(learned.definitions)
         self.catalog.parent, self.inputs.top = self.inputs, self.catalog

@@ -20,7 +20,7 @@ class OwnTables:
     def take(self, definition: Definition) -> None:
         if definition.sql[:4].lower() == "drop":
             self._drops.append(definition.sql.lower())
-            if not any(True for _ in self.catalog):
+            if self.catalog.is_empty:
                 return
         table = self._reader.read(definition)
         if table and not definition.query and self._only_describes(table, definition):

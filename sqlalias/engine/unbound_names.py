@@ -77,7 +77,7 @@ def _entry_for(ref: Reference, changes: Changes) -> Entry | None:
 
 def _unknown_table(draft: Draft, source: Source) -> None:
     assert source.table
-    span, changes = Span(source.name[0].start, source.name[-1].end), draft.changes
+    span, changes = source.span, draft.changes
     decorated = (key.lower() for key in source.table.keys if DECORATION.search(key))
     if old := changes.retired_tables.intersection(DECORATION.sub("", key) for key in decorated):
         _remark(draft, span, changes.retired[min(old)], "inside a longer one")

@@ -16,6 +16,7 @@ from sqlalias.parse.pieces import Definition, Dynamic, Field, Place, Unreadable,
 from sqlalias.parse.prose import find_words, looks_like_sql
 from sqlalias.resolve.bindings import Bindings, Kind, Meaning, Reference, Source
 from sqlalias.resolve.comparisons import comparisons
+from sqlalias.resolve.lost_columns import lost_columns
 from sqlalias.rewrite.migrate.mentions import tables_of
 from sqlalias.source import Span
 
@@ -135,30 +136,18 @@ def _sql_in_strings(bindings: Bindings) -> Iterator[Span]:
             yield bindings.parsed.span(i)
 
 
-def _place(source: Source) -> Span:
-    return Span(source.name[0].start, source.name[-1].end) if source.name else Span(0, 1)
-
-
 def _table_uses(bindings: Bindings, target: Target) -> Iterator[Found]:
     for source in filter(None, [*bindings.sources, bindings.creates]):
         if source.name and target.is_table(source.table):
-            joined = (
-                sum(not other.is_hidden for other in source.scope.sources) > 1
-                if source is not bindings.creates
-                else False
-            )
-            yield (
-                _place(source),
-                "write"
-                if source.is_target or source is bindings.creates
-                else "join"
-                if joined
-                else "read",
-            )
+            if source.is_target or source is bindings.creates:
+                yield source.span, "write"
+            else:
+                is_joined = sum(not other.is_hidden for other in source.scope.sources) > 1
+                yield source.span, "join" if is_joined else "read"
         elif source.name and source.is_templated and not source.table:
-            yield _place(source), POSSIBLE
+            yield source.span, POSSIBLE
         elif source.name and source.table and _reads(source.table, target):
-            yield _place(source), "indirect"
+            yield source.span, "indirect"
 
 
 def _reads(table: Table, target: Target) -> bool:
@@ -184,7 +173,7 @@ def _column_uses(bindings: Bindings, target: Target) -> Iterator[Found]:
             shown = any(target.is_carried_by(column) for _, column, _ in star.columns)
             sources = [s for s in star.sources if _may_have(s, target)]
             if shown or (sources and not any(ref.key == target.key for ref in star.excepted)):
-                yield star.span or _place(star.sources[0]), "star"
+                yield star.span or star.sources[0].span, "star"
     for join in bindings.joins:
         sides = join.scope.sources[join.first : join.last]
         if (
@@ -196,7 +185,9 @@ def _column_uses(bindings: Bindings, target: Target) -> Iterator[Found]:
     for source in bindings.sources:
         by_name = source.written_by_name and target.key in source.written_by_name.shape.by_key
         if (source.takes_all_columns or by_name) and target.is_table(source.table):
-            yield _place(source), "write" if source.is_target else "star"
+            yield source.span, "write" if source.is_target else "star"
+    if any(_may_have(source, target) for source in bindings.sources):
+        yield from ((span, POSSIBLE) for span in lost_columns(bindings, {target.name}))
     yield from (
         (Span(start, start + 1), POSSIBLE)
         for start, s in bindings.strays.items()

@@ -7,6 +7,7 @@ from sqlalias.diagnostics import did_you_mean
 from sqlalias.dialects import unquote
 from sqlalias.maps.changes import Changes, Fate, TableChange
 from sqlalias.maps.model import Entry
+from sqlalias.parse.pieces import path_name
 
 Fault = tuple[int, str]
 
@@ -31,10 +32,8 @@ def check_outcomes(changes: Changes) -> Iterator[Fault]:
 
 
 def _identity(changes: Changes, path: tuple[str, ...]) -> tuple[str, ...]:
-    keys = tuple(changes.dialect.keys[part] for part in path)
-    return (
-        keys[1:] if len(keys) == 2 and keys[0].lower() in changes.dialect.default_schemas else keys
-    )
+    dialect = changes.dialect
+    return dialect.without_default_schema(tuple(dialect.keys[part] for part in path))
 
 
 def _table_names(changes: Changes) -> Iterator[Fault]:
@@ -48,7 +47,7 @@ def _table_names(changes: Changes) -> Iterator[Fault]:
         entry = change.entry.entry if change.entry and change.entry.new else schema and schema.entry
         other, other_entry = owners.setdefault(_identity(changes, path), (table, entry))
         if other is not table and (blamed := max(filter(None, (entry, other_entry)), default=None)):
-            name = ".".join(map(unquote, path))
+            name = path_name(path)
             yield blamed.line, f"{other.name} and {table.name} would both be called `{name}`"
     for table, change in changes.listed.items():
         owner = owners.get(_identity(changes, table.path))
@@ -108,7 +107,7 @@ def _against_new_schema(
 
 def _lacks(changes: Changes, path: tuple[str, ...], column: str) -> str:
     if (table := changes.in_new_schema(path)) is None:
-        name = ".".join(map(unquote, path))
+        name = path_name(path)
         nearest = did_you_mean(name, (other.name for other in changes.new_schema or ()))
         return f"the new schema has no table `{name}`{nearest}"
     if (

@@ -21,14 +21,10 @@ from sqlalias.maps.model import (
     TableEntry,
 )
 from sqlalias.maps.outcomes import check_outcomes
-from sqlalias.parse.pieces import Path
+from sqlalias.parse.pieces import Path, path_name
 from sqlalias.parse.prose import WORD
 
 Item = TypeVar("Item", SchemaEntry, TableEntry, ColumnEntry, KeyEntry, KeyPairEntry)
-
-
-def _shown(path: Path) -> str:
-    return ".".join(map(unquote, path))
 
 
 def tie(
@@ -47,7 +43,7 @@ class _Tying:
         self.dialect = changes.dialect
         self.keys = changes.dialect.keys
         self.faults: list[tuple[int, str]] = []
-        changes.has_schema = any(True for _ in self.catalog)
+        changes.has_schema = not self.catalog.is_empty
         self._assumed: dict[Table, list[str]] = {}
 
     def run(self) -> None:
@@ -109,11 +105,12 @@ class _Tying:
             and len(rivals := self.catalog.named(self.keys[path[-1]])) > 1
             and len(path) == 1
         ):
-            raise MapFaultError(f"`{_shown(path)}` could be {' or '.join(t.name for t in rivals)}")
+            options = " or ".join(rival.name for rival in rivals)
+            raise MapFaultError(f"`{path_name(path)}` could be {options}")
         if table is None and self.changes.has_schema:
             names = (t.name if len(path) > 1 else unquote(t.path[-1]) for t in self._tables())
             raise MapFaultError(
-                f"the schema has no table `{_shown(path)}`{did_you_mean(_shown(path), names)}"
+                f"the schema has no table `{path_name(path)}`{did_you_mean(path_name(path), names)}"
             )
         if table is None:
             spellings: list[str] = []
@@ -204,7 +201,7 @@ class _Tying:
             move = self._move(item, change)
         elif item.new_table and not (change and self._is_named(item.new_table, change)):
             hint = "a column that moved to another table needs `join`"
-            raise MapFaultError(f"`{_shown(item.new_table)}` is not this column's table; {hint}")
+            raise MapFaultError(f"`{path_name(item.new_table)}` is not this column's table; {hint}")
         new = item.new if move or self.keys[item.new] != key else ""
         fates[key] = Fate(item.entry, new, item.review, item.dropped, formula, move)
         if new or not fates[key].is_plain:

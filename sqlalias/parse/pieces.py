@@ -22,6 +22,11 @@ def path_of(spellings: Sequence[str], dialect: Dialect) -> Path:
     )
 
 
+def path_name(path: Path) -> str:
+    """Without quotes, as in a message."""
+    return ".".join(map(unquote, path))
+
+
 class Use(Enum):
     """What becomes of a query's result, which decides whether its column names matter."""
 

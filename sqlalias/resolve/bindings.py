@@ -83,6 +83,11 @@ class Source:
         self.position = position
         self.shape = shape
 
+    @property
+    def span(self) -> Span:
+        """Of its name; the statement's start if it has none."""
+        return Span(self.name[0].start, self.name[-1].end) if self.name else Span(0, 1)
+
     def column(self, key: str, spelling: str) -> Column | None:
         """Its column of that name, taken on trust if its columns are not all known."""
         if (known := self.shape.by_key.get(key)) or not self.shape.is_open:
@@ -144,6 +149,12 @@ class Reference:
     """Its name becomes the name of a field, as in STRUCT(a)."""
     name_is_data = False
     """Its name becomes a value, or pairs it with another column, as in UNPIVOT."""
+
+    @property
+    def clause_at_home(self) -> str:
+        """For a correlated name, the outer query's clause in which its subquery stands."""
+        crossed = self.scope.chain(self.home) if self.home else ()
+        return crossed[-1].outer_clause if crossed else self.clause
 
 
 class Merge:

@@ -9,7 +9,7 @@ from sqlalias.parse.lexer import lex
 from sqlalias.resolve.bindings import Bindings, Meaning, Name, Source
 from sqlalias.rewrite.naming import Naming
 from sqlalias.rewrite.plan import TABLE_ALIAS, Fix
-from sqlalias.source import LINE_END, Span
+from sqlalias.source import LINE_END
 
 WHITE_SPACE = " \t\r\n\f"
 ALIAS, TARGET = TokenType.ALIAS, Meaning.TARGET
@@ -52,7 +52,7 @@ def remove_aliases(bindings: Bindings, naming: Naming) -> Iterator[Fix]:
 def _full_name(bindings: Bindings, naming: Naming, source: Source) -> str:
     if source.name_needs_alias:
         return naming.qualifier(source)
-    return bindings.text(Span(source.name[0].start, source.name[-1].end))
+    return bindings.text(source.span)
 
 
 def _deletion(bindings: Bindings, alias: Name) -> list[Edit]:

@@ -27,6 +27,10 @@ def found(sql, name="orders.total", schema=SCHEMA):
         ("select to_json(o) from orders o", ["read"]),
         ("create index on orders (total)", ["ddl"]),
         ("select total from orders, items", ["possible-usage"]),
+        (
+            "select id from orders pivot (sum(id) for id in (any order by total))",
+            ["star", "possible-usage"],
+        ),
         ("select total from orders where = =", ["possible-usage"]),
         ("do $$ begin execute 'select total from ' || t; end $$", ["possible-usage"]),
         ("select {{ f('total') }} from orders", ["possible-usage"]),

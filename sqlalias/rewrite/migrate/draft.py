@@ -1,6 +1,7 @@
 """One statement's migration while it is being planned."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -158,6 +159,11 @@ class Draft(Findings):
         self.is_done = False
         """It fits only the new schema."""
         self.moves: dict[tuple[Source, str], tuple[Source, str]] = {}
+
+    @cached_property
+    def has_join_marks(self) -> bool:
+        """Oracle's (+), which can make any source optional."""
+        return "(+)" in self.bindings.sql.replace(" ", "")
 
     def qualifier(self, source: Source) -> str:
         """Empty if it has none."""

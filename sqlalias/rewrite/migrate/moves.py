@@ -52,7 +52,7 @@ def _obstacle(
         return "the schema does not show that joining it cannot multiply rows", hint
     if not scope.is_select or source.kind is not Kind.TABLE or not source.name:
         return "only a SELECT can be given the join", by_hand
-    if scope.has_locks or "(+)" in draft.bindings.sql.replace(" ", ""):
+    if scope.has_locks or draft.has_join_marks:
         return "a LEFT JOIN cannot stand with this statement's locking clause or (+)", by_hand
     if not draft.qualifier(source):
         return "its old table has no name here to join on", "give it an alias"
@@ -67,7 +67,11 @@ def _obstacle(
 def _is_grouped(draft: Draft, at: Located, source: Source) -> bool:
     if not isinstance(at, Reference):
         return False
-    if at.clause in ("on", "where") or in_aggregate(at.node) or at.key in source.scope.grouped:
+    if (
+        at.clause_at_home in ("on", "where")
+        or in_aggregate(at.node)
+        or at.key in source.scope.grouped
+    ):
         return True
     by_position = bool(source.scope.selection and source.scope.selection.is_grouped_by_output)
     return by_position or any(

@@ -5,11 +5,11 @@ from functools import partial
 from sqlalias.catalog.model import Table
 from sqlalias.maps.changes import MigratedCatalog
 from sqlalias.resolve.bindings import Bindings, Meaning, Selection, Source
+from sqlalias.resolve.lost_columns import lost_columns
 from sqlalias.rewrite.joins import sides_of
 from sqlalias.rewrite.migrate.done import is_migrated
 from sqlalias.rewrite.migrate.draft import Draft, Repairs
 from sqlalias.rewrite.migrate.joins import migrate_join
-from sqlalias.rewrite.migrate.lost_names import check_lost_names
 from sqlalias.rewrite.migrate.outputs import (
     check_unspelled_columns,
     keep_made_up_headers,
@@ -76,9 +76,19 @@ def _draft(bindings: Bindings, catalog: MigratedCatalog, repairs: Repairs) -> Dr
     keep_made_up_headers(draft)
     check_unspelled_columns(draft)
     check_outer_qualifiers(draft)
-    check_lost_names(draft)
+    _check_lost_names(draft)
     draft.finish()
     return draft
+
+
+def _check_lost_names(draft: Draft) -> None:
+    for start, source in draft.bindings.strays.items():
+        if source in draft.qualifiers or draft.alters_columns(source):
+            message = "the parser does not show how this name is used"
+            draft.block(Span(start, start + 1), "unreadable", message)
+    names = {key.lower() for change in draft.table_changes.values() for key in change.columns}
+    for span in lost_columns(draft.bindings, names):
+        draft.block(span, "unreadable", "the parser does not show whether this is a column")
 
 
 def _result_keys(draft: Draft, selection: Selection) -> list[str]:

@@ -37,12 +37,11 @@ def plan_star(draft: Draft, star: Star, selection: Selection, forced: dict[str, 
     if reshaped:
         draft.reshaped.add(selection)
     for column, fate in fates.items() if selection.use is not Use.INNER else ():
-        draft.take_fate(_place(draft, star), column, fate, is_spelled=False)
+        draft.take_fate(_place(star), column, fate, is_spelled=False)
 
 
-def _place(draft: Draft, star: Star) -> Span:
-    named = next((source.name for source in star.sources if source.name), None)
-    return star.span or (Span(named[0].start, named[-1].end) if named else Span(0, 1))
+def _place(star: Star) -> Span:
+    return star.span or next((source.span for source in star.sources if source.name), Span(0, 1))
 
 
 def _is_reshaped(draft: Draft, star: Star) -> bool:
@@ -111,7 +110,7 @@ def _duplicates(draft: Draft, selection: Selection) -> int:
 
 
 def _expand(draft: Draft, star: Star, selection: Selection, forced: dict[str, Fate]) -> None:
-    bindings, span = draft.bindings, _place(draft, star)
+    bindings, span = draft.bindings, _place(star)
     merges = any(merge for _, _, merge in star.columns)
     whole = {
         source
@@ -198,7 +197,7 @@ def _spelled(
     merge: Merge | None,
     forced: Fate | None,
 ) -> Value:
-    span, keys, fate = _place(draft, star), draft.dialect.keys, draft.fate(source, column)
+    span, keys, fate = _place(star), draft.dialect.keys, draft.fate(source, column)
     if (
         fate
         and fate.dropped is not None

@@ -7,7 +7,7 @@ from sqlalias.dialects import Dialect, unquote
 from sqlalias.edits import Edit
 from sqlalias.maps.changes import TableChange
 from sqlalias.parse.lexer import MASK, Token
-from sqlalias.parse.pieces import Path, path_of
+from sqlalias.parse.pieces import Path, path_name, path_of
 from sqlalias.resolve.bindings import Kind, Meaning, Name, Reference, Source
 from sqlalias.resolve.scope import Scope
 from sqlalias.rewrite.columns import added_alias
@@ -22,7 +22,7 @@ def name_edits(sql: str, parts: Sequence[Name | Token], new: Path, dialect: Dial
     if [dialect.keys[part] for part in old] == [dialect.keys[part] for part in new]:
         return []
     if len(old) != len(parts):  # One pair of quotes holds several parts.
-        return [(parts[0].start, parts[-1].end, dialect.quote(".".join(map(unquote, new))))]
+        return [(parts[0].start, parts[-1].end, dialect.quote(path_name(new)))]
     extra, edits = len(new) - len(parts), []
     for i, (part, was, now) in enumerate(zip(parts, spellings, new[extra:])):
         same = dialect.keys[was] == dialect.keys[now]
@@ -82,7 +82,7 @@ def rename_tables(draft: Draft) -> None:
         draft.edits.append(added_alias(bindings, source, draft.qualifier(source)))
         if not source.takes_alias:
             message = f"the new name of {source.path[-1]} is taken here, and it can have no alias"
-            draft.block(Span(source.name[0].start, source.name[-1].end), "name-clash", message)
+            draft.block(source.span, "name-clash", message)
     draft.qualifiers.update(renamed)
     if draft.repairs.renames_ctes:
         _rename_ctes(draft)
@@ -116,7 +116,7 @@ def _needing_old_names(draft: Draft, renamed: dict[Source, str]) -> list[Source]
 
 
 def _templated(draft: Draft, source: Source, change: TableChange) -> None:
-    span = Span(source.name[0].start, source.name[-1].end)
+    span = source.span
     if change.entry:
         draft.use(span, change.entry.entry)
     draft.apply_notes(span, change.table.name, change.entry and change.entry.review, change.dropped)

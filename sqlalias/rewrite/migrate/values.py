@@ -70,8 +70,7 @@ def _computed(
 ) -> Value:
     formula, name = fate.formula, full_name(column)
     assert formula
-    compact = draft.bindings.sql.replace(" ", "")
-    if (source.is_optional or "(+)" in compact) and not formula.keeps_null:
+    if (source.is_optional or draft.has_join_marks) and not formula.keeps_null:
         is_inserted = source.kind is Kind.ROW or source.is_target
         gap = "INSERT gives no value" if is_inserted else "outer join finds no row"
         message = f"{name} is NULL where this {gap}, and its `expr` might not be"
@@ -95,7 +94,7 @@ def _computed(
 
 
 def _must_be_listed(draft: Draft, ref: Reference) -> bool:
-    in_having = ref.clause == "having" and not in_aggregate(ref.node)
+    in_having = ref.clause_at_home == "having" and not in_aggregate(ref.node)
     return in_having and draft.dialect.having_reads_groups
 
 
