@@ -280,14 +280,14 @@ class Draft(Findings):
 
     @property
     def may_capture(self) -> bool:
-        """Even unedited, a bare name could come to mean one of the new columns."""
+        """Even unedited, a bare name can come to mean a new column, or lose a rival."""
         changed = [change for change in self.table_changes.values() if change.alters_columns]
-        fresh = {
+        keys = {
             key
             for change in changed
-            for key in change.new.shape.by_key.keys() - change.table.shape.by_key.keys()
+            for key in change.new.shape.by_key.keys() ^ change.table.shape.by_key.keys()
         }
-        return any(ref.key in fresh for ref in self.bindings.references) if fresh else False
+        return any(ref.key in keys for ref in self.bindings.references) if keys else False
 
     def finish(self) -> None:
         """Puts the edits in order, and makes one of those that insert at the same place."""
