@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from sqlalias.catalog.model import Column, Shape, Table
@@ -75,6 +76,8 @@ class Source:
     name_is_shown = False
     """Its own or its columns' names take effect unspelled, as in FOR XML AUTO."""
     written_by_name: Selection | None = None
+    members: Mapping[Column, Source] = MappingProxyType({})
+    """For a pivot, or a join with an alias: the source inside it that shows each column."""
     order = 0
     scope: Scope
 
@@ -310,6 +313,12 @@ class Selection:
     @property
     def names_matter(self) -> bool:
         return self.use not in (Use.POSITIONAL, Use.IGNORED)
+
+    def keep_stars(self) -> None:
+        """Spelled out, their columns would be found in another way."""
+        for entry in self.entries:
+            if isinstance(entry, Star):
+                entry.is_altered = True
 
     def shows_one_value(self, key: str) -> bool:
         values: set[object] = set()

@@ -152,6 +152,8 @@ def _bind_output(
         return False
     item = output.item
     if item and not item.alias and binder.dialect.only_aliases_are_outputs:
+        if len(owners) > 1:  # Only a star's column can make it valid.
+            scope.selection.keep_stars()
         return False
     if item is None and scope.selection.use is Use.IGNORED and binder.dialect.exists_shrinks_star:
         return False
@@ -159,11 +161,14 @@ def _bind_output(
         binder.bindings.contested[ref] += 1
     if rule is not FIRST and item and item.is_aggregate and in_aggregate(ref.node):
         return False  # Aggregates do not nest.
-    rule = _rule_here(binder, ref, scope, rule, owners, output)
+    # MariaDB may take a merged column where the name is another table's too.
+    is_split = binder.dialect.terms_see_behind_aliases and scope.clause == "order_expression"
+    is_split = is_split and len(owners) > 1 and any(type(owner) is Merge for owner in owners)
+    rule = UNSURE if is_split else _rule_here(binder, ref, scope, rule, owners, output)
     if rule in (FALLBACK, UNSURE):
         if _is_left_to_from(binder, ref, scope, rule, owners, output):
             return False
-        is_only_reading = output.is_just_a_column and len(owners) > 1
+        is_only_reading = output.is_just_a_column and len(owners) > 1 and not is_split
         if (rule is UNSURE and not is_only_reading) if owners else scope.open_sources:
             _doubt(ref, owners or scope.open_sources)
             ref.output = output

@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from sqlalias.resolve.binder import Binder, Node
-from sqlalias.resolve.bindings import Item, Meaning, Output, Reference, Selection, Star, source_of
+from sqlalias.resolve.bindings import Item, Meaning, Output, Reference, Selection, source_of
 from sqlalias.resolve.columns import bind_bare_in, names_of, read_column
 from sqlalias.resolve.expressions import read
 from sqlalias.resolve.names import bind_through, bind_to, in_aggregate
@@ -142,9 +142,8 @@ def _read_ordering_column(
         columns = (found or outputs[0]).selection.shape.columns
         if not found or sum(column.key == name.key for column in columns) > 1:
             binder.bindings.contested[ref] += 1
-            for entry in (entry for branch in branches for entry in branch.entries):
-                if isinstance(entry, Star):  # Spelled out, it would rank otherwise among them.
-                    entry.is_altered |= binder.dialect.only_aliases_are_outputs
+            for branch in branches if binder.dialect.only_aliases_are_outputs else ():
+                branch.keep_stars()
         elif _may_be_passed_by(binder, found):
             others = [b for b in branches if b is not found.selection]
             if rivals := [b for b in others if b.shape.is_open or b.output(name.key)]:

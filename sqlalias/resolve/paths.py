@@ -82,8 +82,9 @@ def _qualified(
     if home.outer and source.shape.is_open and binder.dialect.qualifiers_look_outward:
         _note_outer_namesake(ref, source, home.outer)
     if scope is not home and binder.dialect.struct_fields:  # It is tried as a field first.
-        nearer = (winners(binder, level.owners(parts[0].key)) for level in scope.chain(home))
-        binder.bindings.contested.update(ref for owners in nearer for _ in owners)
+        for nearness, level in enumerate(reversed(scope.chain(home)), 1):
+            rivals = winners(binder, level.owners(parts[0].key))
+            binder.bindings.contested.update([ref] * len(rivals) * nearness)
     if size + 1 < len(parts):
         ref.has_fields = True
         source.keeps_alias |= binder.dialect.dot_access_needs_alias

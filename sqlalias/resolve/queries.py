@@ -9,7 +9,7 @@ from sqlalias.catalog.model import Column, Shape
 from sqlalias.dialects import NEVER
 from sqlalias.parse.pieces import Use
 from sqlalias.resolve.binder import Binder, Cte, Node
-from sqlalias.resolve.bindings import Meaning, Selection, Star
+from sqlalias.resolve.bindings import Meaning, Selection
 from sqlalias.resolve.columns import names_of
 from sqlalias.resolve.expressions import read
 from sqlalias.resolve.later_outputs import (
@@ -202,8 +202,8 @@ def _set_operation(
         _widen(first.shape, branch.shape, by_name)
         read_tail(binder, operation, branches, outer)
     if use is Use.IGNORED and binder.dialect.exists_shrinks_star:
-        for star in (e for branch in branches for e in branch.entries if isinstance(e, Star)):
-            star.is_altered = True
+        for branch in branches:
+            branch.keep_stars()
     first.counts_columns, first.has_branches = True, True
     return first
 

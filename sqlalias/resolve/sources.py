@@ -164,7 +164,9 @@ def _showing_all(binder: Binder, inner: Scope) -> Source:
     star.columns = inner.columns(0, len(inner.sources), binder.dialect)
     star.joins = inner.joins
     binder.bindings.stars.append(star)
-    return Source(Kind.OTHER, -1, Shape((column for _, column, _ in star.columns), star.is_open))
+    group = Source(Kind.OTHER, -1, Shape((column for _, column, _ in star.columns), star.is_open))
+    group.members = {column: source for source, column, _ in reversed(star.columns)}
+    return group
 
 
 def _pivoted(binder: Binder, node: Node, pivots: list[Node], scope: Scope) -> Source:
@@ -209,6 +211,7 @@ def _pivot(binder: Binder, pivots: list[Node], inner: Scope) -> Source:
         kept = [c for source in inner.sources for c in source.shape.columns if c.key not in used]
         spellings = [] if queries else [binder.dialect.spell(name.name) for name in made]
         result = Source(Kind.OTHER, inner.sources[0].position, Shape(kept, is_open=True))
+        result.members = {c: source for source in inner.sources for c in source.shape.columns}
         for spelling in spellings:
             result.shape.add(Column(spelling, binder.keys[spelling]))
         apply_alias(binder, result, pivot.args.get("alias"))

@@ -64,8 +64,10 @@ def _see_brackets(binder: Binder, star: Star, selection: Selection) -> list[Colu
     repeated = {key for other in earlier for key in other.shape.by_key}
     repeated -= {merge.key for join in joins for merge in join.merges}
     numbered = [column for _, column, _ in star.columns if column.key in repeated]
-    if numbered or any(join.first <= order < join.last for join in joins):
+    around = [join for join in joins if join.first <= order < join.last]
+    if numbered or around:
         star.is_altered = selection.shape.is_open = True
+        star.joins = [*star.joins, *around]
     binder.bindings.contested.update(star.qualifier for _ in numbered)
     return numbered
 
@@ -122,7 +124,7 @@ def _apply_modifiers(binder: Binder, node: Node, star: Star) -> None:
         if len(owners) == 1:
             ref.meaning, ref.source = Meaning.COLUMN, owners[0]
             ref.column = owners[0].column(name.key, binder.bindings.spelling(ref))
-        else:
+        elif owners:
             ref.meaning, ref.candidates = Meaning.AMBIGUOUS, owners
         return ref
 

@@ -86,10 +86,11 @@ class QueryWriter(NameWriter):
         else:
             unread = [name for name in self.unread_ctes if name in outer.relations]
             name = self.random.choice(unread or list(outer.relations))
-            self.unread_ctes = [other for other in self.unread_ctes if other != name]
             text, columns = self.spell(name, is_table=True), outer.relations[name]
             if self.engine.prefix and name in self.top.relations and self.chance(0.08):
                 text, columns = self.engine.prefix + text, self.top.relations[name]
+            else:
+                self.unread_ctes = [other for other in self.unread_ctes if other != name]
             if name not in taken and self.chance(0.35):
                 return text, Source(name, columns, name)
             source = Source(alias, columns, name)

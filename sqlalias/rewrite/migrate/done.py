@@ -40,7 +40,8 @@ def _misfits(bindings: Bindings, cannot_have: Callable[[Table, str], bool]) -> s
                 found.add(ref.start)
         elif ref.source and ref.key not in ref.source.shape.by_key:
             table = ref.column.table if ref.column else None
-            if not ref.column or (table and cannot_have(table, ref.key)):
+            is_spelled = ref.start < ref.end  # What NATURAL compares is only our guess.
+            if is_spelled and (not ref.column or (table and cannot_have(table, ref.key))):
                 found.add(ref.start)
     return found
 

@@ -183,6 +183,8 @@ class Draft(Findings):
         """What becomes of a column as this source shows it."""
         if source is None or column is None:
             return None
+        if column in source.members:
+            return self.fate(source.members[column], column)
         if source.selection and source.shape.by_key.get(column.key) is column:
             return self.output_fates.get(source.selection, {}).get(column)
         if column.table is None and source.selection is None:
