@@ -260,7 +260,8 @@ class QueryWriter(NameWriter):
         if may_order and (outputs or not distinct) and self.chance(0.3):
             key = term(1 if distinct else 0.6)
             if not distinct and self.chance(0.15):  # Perhaps one that an item shows under an alias.
-                key = self.random.choice(items).partition(" as ")[0].rpartition(".")[2]
+                item = self.random.choice(items)
+                key = key if "*" in item else item.partition(" as ")[0].rpartition(".")[2]
             elif not distinct and self.spend(0.15):
                 key = self.scalar_subquery(scope)
             return self.ordered(query, key if distinct or self.chance(0.75) else f"0 - {key}")
