@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sqlalias.parse.lexer import MASK, NUMBER, SIGN, STRING, WORD, Tokens
 from sqlalias.parse.smoothing.spots import Spot, masked
 
-SIGNS = re.compile(r"[-+<>=~%&|#]+")
+SIGNS = re.compile(r"[-+<>=~%&|#]{1,7}")
 EXTENSION_OPERATORS = frozenset(
     """<% %> <<% %>> <<-> <->> <<<-> <->>> <<->> <+> <#> <~> <%> <<#>> &&& &<| <<| |&> |>> ~=
     |=|""".split()
