@@ -91,7 +91,7 @@ def read_json(text: str, origin: str, dialect: Dialect) -> Iterator[Table]:
     import json
 
     try:
-        data = json.loads(text.lstrip("\ufeff"))
+        data = json.loads(text.lstrip("\ufeff"), parse_int=float)  # An int has a longest form.
     except json.JSONDecodeError as error:
         raise UnusableError(f"{origin}:{error.lineno}: this is not JSON: {error.msg}") from None
     except RecursionError:

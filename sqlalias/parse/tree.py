@@ -270,6 +270,6 @@ def _explain(error: ParseError, sql: str, tokens: list[Token]) -> UnreadableErro
         return UnreadableError(TANGLED)
     position = (detail.get("line"), detail.get("col"))
     token = next((t for t in tokens if (t.line, t.col) == position), tokens[-1])
-    found = sql[token.start : token.end + 1]
+    found = sql[token.start : token.end + 1].strip() or token.text or " "
     found = "a placeholder" if MASK in found else f"`{found.splitlines()[0][:40]}`"
     return UnreadableError(f"the parser stops at {found}", (token.start, token.end + 1))

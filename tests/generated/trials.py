@@ -17,6 +17,8 @@ from tests.generated.statements import Statement, write_statement
 
 VIEW = "v"
 READS_VIEW = re.compile(rf"(?i)\b{VIEW}\b")
+RANDOM_NUMBER = re.compile(r"(?<=:)\d{4,}$")
+"""SQLite numbers a view's repeated names, from the sixth on at random."""
 KNOWN_HEADERS = frozenset(name.lower() for name in ALL_NAMES)
 Texts = Mapping[str, str]
 Command = Callable[[Project], dict[str, Outcome]]
@@ -247,6 +249,7 @@ class Trial:
     def _same_header(self, old: str, new: str, is_stored: bool) -> bool:
         if "exact_headers" in self.engine.features:
             return old == new
+        old, new = (RANDOM_NUMBER.sub("", header) for header in (old, new))
         is_made_up = old.lower() not in KNOWN_HEADERS
         return old.lower() == new.lower() or (is_made_up and not is_stored)
 

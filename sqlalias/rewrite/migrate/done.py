@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from sqlalias.catalog.model import Table
+from sqlalias.dialects import Dialect
 from sqlalias.maps.changes import Changes, MigratedCatalog
 from sqlalias.parse.tree import UnreadableError
 from sqlalias.resolve.bindings import Bindings, Kind, Meaning, Reference
@@ -35,7 +36,7 @@ def _misfits(bindings: Bindings, cannot_have: Callable[[Table, str], bool]) -> s
     for ref in bindings.references:
         if ref.meaning is not COLUMN:
             if ref.meaning is Meaning.UNKNOWN or (
-                ref.meaning is Meaning.AMBIGUOUS and _clashes(ref)
+                ref.meaning is Meaning.AMBIGUOUS and _clashes(ref, bindings.dialect)
             ):
                 found.add(ref.start)
         elif ref.source and ref.key not in ref.source.shape.by_key:
@@ -46,10 +47,10 @@ def _misfits(bindings: Bindings, cannot_have: Callable[[Table, str], bool]) -> s
     return found
 
 
-def _clashes(ref: Reference) -> bool:
+def _clashes(ref: Reference, dialect: Dialect) -> bool:
     """Whether the engine too would call it ambiguous, and it is not only we who cannot tell."""
     is_unsure = ref.output or ref.stays_bare or any(s.shape.is_open for s in ref.candidates)
-    return not is_unsure
+    return not is_unsure and not (dialect.terms_see_behind_aliases and "order" in ref.clause)
 
 
 def _is_new_name(changes: Changes, old: Table, key: str) -> bool:

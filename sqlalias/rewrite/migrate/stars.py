@@ -75,6 +75,9 @@ def _must_expand(
         return False
     if renames and sum(source.shape.is_open for source in star.sources) > 1:
         return True  # The other table may have a column of the new name.
+    unknown = [source for source in star.sources if source.shape.is_open]
+    if any(draft.gains(source, key) for source in unknown for key in selection.shape.by_key):
+        return True
     if any(
         not fate.is_plain and fate.dropped is None and column in draft.wanted
         for column, fate in fates.items()
