@@ -93,11 +93,10 @@ def _qualified(
 
 def _note_outer_namesake(ref: Reference, source: Source, outer: Scope) -> None:
     """If the unknown table lacks the column, the engine goes on to another source of that name."""
-    if ref.key in source.shape.by_key or not (found := find_source(ref.qualifier, outer, ref.key)):
-        return
-    other = found[0]
-    is_same = other.path == source.path and bool(source.path)
-    if not is_same and ref.key in other.shape.by_key:
+    namesakes = (s for level in outer.chain() for s in level.by_name.get(source.key, ()))
+    other = next((s for s in namesakes if ref.key in s.shape.by_key), None)
+    is_same = other is not None and other.path == source.path and bool(source.path)
+    if other and not is_same and ref.key not in source.shape.by_key:
         ref.candidates = [other]
         source.keeps_alias = other.keeps_alias = True
 
