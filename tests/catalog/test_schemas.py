@@ -136,6 +136,7 @@ def test_yaml_words_are_names():
         ("a.yaml", "t: [a]\nu: a", "a.yaml:2: `u` must be"),
         ("a.yaml", "t:\n\t- a", "a.yaml:2: this is not YAML"),
         ("a.json", '{\n"t": [', "a.json:2: this is not JSON"),
+        ("a.json", "1" * 5000, "a.json:1: the file must be"),
         (
             "a.json",
             '{"metadata": {}, "nodes": {"a": {"metadata": {}, "columns": {}}}}',
