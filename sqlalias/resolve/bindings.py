@@ -171,6 +171,7 @@ class Merge:
         self.winner = right if join.side == "RIGHT" else left
         self.order = right.source.order if right.source else 0
         self.uses: list[Reference] = []
+        self._winner_is_plain: bool = not self.winner.merge or self.winner.merge.is_a_plain_column
 
     @property
     def types(self) -> tuple[str, str]:
@@ -182,7 +183,8 @@ class Merge:
         """It is nothing but one side's column, so that side's name can qualify it."""
         left, right = self.types
         same_type = left == right or not left or not right
-        return self.join.side != "FULL" and same_type and self.winner.source is not None
+        has_one_side = self.join.side != "FULL" and self._winner_is_plain
+        return has_one_side and same_type and self.winner.source is not None
 
 
 def source_of(owner: Source | Merge) -> Source | None:

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from sqlalias.catalog.model import Table
 from sqlalias.maps.changes import KeyPair
-from sqlalias.resolve.bindings import Reference, Source
+from sqlalias.resolve.bindings import Reference, Source, Star
 from sqlalias.resolve.comparisons import Comparison, comparisons
 from sqlalias.rewrite.aliases import with_space_before
 from sqlalias.rewrite.columns import as_keyword
@@ -20,8 +20,18 @@ def _key_of(draft: Draft, ref: Reference) -> tuple[Table, str, bool] | None:
     """The table's column that the name carries, and whether its other columns are in reach."""
     for column in ref.column.lineage() if ref.column else ():
         if column.table and not column.table.query:
-            return draft.changes.of(column.table).listed, column.key, column is ref.column
+            in_reach = column is ref.column and _shows_only_a_table(ref.source)
+            return draft.changes.of(column.table).listed, column.key, in_reach
     return None
+
+
+def _shows_only_a_table(source: Source | None) -> bool:
+    """Through lone stars. Beside other columns, a new key's name could mean one of those."""
+    while source and source.selection:
+        entries = source.selection.entries
+        shown = entries[0].sources if len(entries) == 1 and isinstance(entries[0], Star) else ()
+        source = shown[0] if len(shown) == 1 else None
+    return source is not None and source.table is not None
 
 
 def rekey(draft: Draft) -> None:
