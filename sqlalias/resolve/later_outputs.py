@@ -92,6 +92,7 @@ def doubt_merged_terms(references: Iterable[Reference], scope: Scope, selection:
             named = [*shown, *windowed] if ref in windowed else shown
             others = (other.source for other in named if other.key == ref.key)
             if rivals := [source for source in others if source and source is not ref.source]:
+                ref.output = selection.output(ref.key)
                 _doubt(ref, rivals)
 
 

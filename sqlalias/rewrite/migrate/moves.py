@@ -54,6 +54,8 @@ def _obstacle(
         return "only a SELECT can be given the join", by_hand
     if scope.has_locks or draft.has_join_marks:
         return "a LEFT JOIN cannot stand with this statement's locking clause or (+)", by_hand
+    if any(r.output and r.clause == "on" and r.scope is scope for r in draft.bindings.references):
+        return "an ON that names an output would come before the join", by_hand
     if not draft.qualifier(source):
         return "its old table has no name here to join on", "give it an alias"
     if scope.grouped and not _is_grouped(draft, at, source):
